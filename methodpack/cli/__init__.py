@@ -1,0 +1,1 @@
+"""Typer commands and their output: the only code that prints."""

@@ -1,0 +1,1 @@
+"""Pure text edits that leave every other byte as it was."""

@@ -1,0 +1,1 @@
+"""Where packs come from and how they are laid out."""

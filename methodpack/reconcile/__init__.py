@@ -1,0 +1,1 @@
+"""The engine: wanted state, plan, transaction and receipt."""

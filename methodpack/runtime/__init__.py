@@ -1,0 +1,1 @@
+"""What hooks run. Standard library only, and sparing with that: hosts wait for it."""
