@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test demo
+.PHONY: test test-hosts demo
 
 test: .venv/ready
 	$(BIN)/ruff check .
@@ -9,6 +9,11 @@ test: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto
+
+# Extra pytest arguments go in ARGS: make test-hosts ARGS='-k codex'
+test-hosts: .venv/ready
+	$(BIN)/python -m tests.hosts.install
+	$(BIN)/python -m tests.hosts.namespace $(BIN)/pytest -n 2 tests/hosts $(ARGS)
 
 demo: .venv/ready
 	$(BIN)/python docs/demo.py
