@@ -7,7 +7,7 @@ import yaml
 
 from methodpack.errors import Refusal
 from methodpack.formats.lines import indent_at, newline, split_bom
-from methodpack.formats.yaml_nodes import PlacingComposer, end_of, load, scalar, start_of
+from methodpack.formats.yaml_nodes import TextLoader, end_of, load, scalar, start_of
 
 _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.M)
@@ -17,10 +17,6 @@ _FIELD = re.compile(
     re.M,
 )
 _NOT_PLAIN = "\"'|>[{&*!"
-
-
-class _Loader(PlacingComposer, yaml.CBaseLoader):
-    pass
 
 
 def parse(text: str) -> tuple[dict[str, Any], str]:
@@ -86,7 +82,7 @@ def _closing(text: str, opening: re.Match[str]) -> re.Match[str]:
 
 
 def _read(head: str) -> tuple[dict[str, tuple[yaml.Node, yaml.Node]], dict[str, Any]]:
-    root, fields = load(_Loader, head, first_line=2)
+    root, fields = load(TextLoader, head, first_line=2)
     if root is None:
         return {}, {}
     if not isinstance(root, yaml.MappingNode):

@@ -1,8 +1,44 @@
-"""Line endings and line boundaries of a text that is being edited."""
+"""Line endings, line boundaries and splices of a text that is being edited."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from methodpack.runtime.files import BOM
+
+_BLANKS = re.compile(r"[ \t]*")
+
+
+class Splice(NamedTuple):
+    """Replaces a range. `new` has LF endings."""
+
+    start: int
+    end: int
+    new: str = ""
+
+
+def splice(text: str, splices: Iterable[Splice]) -> str:
+    """Apply all splices at once, writing new lines with the text's own ending."""
+    ending = newline(text)
+    parts = []
+    position = 0
+    for start, end, new in sorted(splices, key=lambda each: each.start):
+        parts += [text[position:start], new.replace("\n", ending)]
+        position = max(position, end)
+    return "".join(parts) + text[position:]
+
+
+def splice_lines(text: str, splices: list[Splice]) -> str:
+    """Like `splice`, for whole lines. A text without a final newline stays without."""
+    if not text or text.endswith("\n"):
+        return splice(text, splices)
+    ending = newline(text)
+
+    def moved(offset: int) -> int:
+        return offset + len(ending) if offset == len(text) else offset
+
+    edited = splice(text + ending, [Splice(moved(start), moved(end), new) for start, end, new in splices])
+    return edited[:-2] if edited.endswith("\r\n") else edited.removesuffix("\n")
 
 
 def newline(text: str) -> str:
@@ -29,25 +65,34 @@ def next_line(text: str, offset: int) -> int:
 
 
 def indent_at(text: str, offset: int) -> str:
-    lead = text[line_start(text, offset) : offset]
-    return lead[: len(lead) - len(lead.lstrip(" \t"))]
+    start = line_start(text, offset)
+    return text[start : past_blanks(text, start)]
 
 
-def without_final_newline(text: str) -> str:
-    return text[:-2] if text.endswith("\r\n") else text.removesuffix("\n")
+def past_blanks(text: str, offset: int) -> int:
+    return past(_BLANKS, text, offset)
 
 
-def insert_lines(text: str, offset: int, lines: str) -> str:
-    """Insert LF-ended `lines` at the start of a line. A text without a final newline stays without."""
-    ending = newline(text)
-    lines = re.sub(r"\r?\n", ending, lines)
-    if offset == len(text) and text and not text.endswith("\n"):
-        return text + ending + without_final_newline(lines)
-    return text[:offset] + lines + text[offset:]
+def past(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    found = pattern.match(text, offset)
+    return found.end() if found else offset
 
 
-def remove_lines(text: str, start: int, end: int) -> str:
-    """The inverse of `insert_lines`."""
-    if end == len(text) and not text.endswith("\n"):
-        return without_final_newline(text[:start])
-    return text[:start] + text[end:]
+def before_blanks(text: str, offset: int) -> int:
+    while offset and text[offset - 1] in " \t":
+        offset -= 1
+    return offset
+
+
+def starts_line(text: str, offset: int) -> bool:
+    offset = before_blanks(text, offset)
+    return offset == 0 or text[offset - 1] == "\n"
+
+
+def ends_line(text: str, offset: int) -> bool:
+    offset = past_blanks(text, offset)
+    return offset == len(text) or text[offset] in "\r\n"
+
+
+def as_lines(items: Iterable[str], indent: str = "") -> str:
+    return "".join(f"{indent}{item}\n" for item in items)

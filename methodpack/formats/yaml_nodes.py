@@ -6,36 +6,66 @@ import re
 from typing import Any
 
 import yaml
-from yaml.composer import Composer
+from yaml.composer import Composer, ComposerError
 
 from methodpack.errors import Refusal
 from methodpack.formats.lines import number_at
 
+_MAX_ALIASED_NODES = 100_000
 _BARE_WORD = re.compile(r"(?!(?:true|false|yes|no|on|off|null|y|n)\Z)[a-z][\w./-]*", re.I | re.A)
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
-class PlacingComposer(Composer):
-    """Put before a C loader, whose own composer overflows the C stack on deeply nested input."""
+class _Composer(Composer):
+    """Put before a C loader, whose own composer can overflow the C stack on deeply nested input."""
 
     peek_event: Any
 
     def __init__(self, text: str) -> None:
         super().__init__()
         super(Composer, self).__init__(text)  # type: ignore[call-arg]
+        self._limit = len(text) + _MAX_ALIASED_NODES
+        self._nodes = 0
+        self._nodes_in: dict[str, int] = {}
 
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
-        event = self.peek_event()
+        event, counted = self.peek_event(), self._nodes
         node = super().compose_node(parent, index)
         if not isinstance(event, yaml.AliasEvent):
+            self._nodes += 1
+            if event.anchor:
+                self._nodes_in[event.anchor] = self._nodes - counted
             return node
+        # An anchor that has no count yet is still open, so the alias is inside it.
+        self._nodes += self._nodes_in.get(str(event.anchor), self._limit + 1)
+        if self._nodes > self._limit:
+            raise ComposerError(problem="aliases expand to too much data", problem_mark=node.start_mark)
         # PyYAML gives an alias the position of its anchor.
         alias = copy.copy(node)
         alias.start_mark, alias.end_mark = event.start_mark, event.end_mark
         return alias
 
 
-def load(loader_type: Any, text: str, first_line: int = 1) -> tuple[yaml.Node | None, Any]:
+class TextLoader(_Composer, yaml.CBaseLoader):
+    """Reads every scalar as a string, and leaves the node tree as it was written."""
+
+
+class DataLoader(_Composer, yaml.CSafeLoader):
+    """Reads numbers, booleans and merges. A value with an unknown tag, such as `!!js`, is read as written."""
+
+    def construct_untagged(self, node: yaml.Node) -> Any:
+        if isinstance(node, yaml.MappingNode):
+            return self.construct_mapping(node)
+        return self.construct_sequence(node) if isinstance(node, yaml.SequenceNode) else node.value
+
+
+DataLoader.add_constructor(None, DataLoader.construct_untagged)
+DataLoader.add_constructor("tag:yaml.org,2002:timestamp", DataLoader.construct_untagged)
+
+
+def load(
+    loader_type: type[TextLoader | DataLoader], text: str, first_line: int = 1
+) -> tuple[yaml.Node | None, Any]:
     """The node tree and the data of one document. `text` has no BOM, which libyaml does not count."""
     loader = loader_type(text)
     try:
@@ -46,6 +76,8 @@ def load(loader_type: Any, text: str, first_line: int = 1) -> tuple[yaml.Node | 
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + first_line
         raise Refusal("invalid YAML: a control character", "Remove it.", line=line) from None
+    except (ValueError, LookupError):
+        raise Refusal("invalid YAML: a value does not fit its type", "Put quotes around it.") from None
     except RecursionError:
         raise Refusal("the YAML is nested too deeply", "Flatten it.", line=first_line) from None
 
@@ -56,11 +88,24 @@ def start_of(node: yaml.Node) -> int:
 
 def end_of(node: yaml.Node, text: str) -> int:
     """Where the node's own text ends. PyYAML's mark takes in the comments and blank lines after it."""
-    if isinstance(node, yaml.CollectionNode) and not node.flow_style:
-        last = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
-        if start_of(last) >= start_of(node):
-            return end_of(last, text)
-    return start_of(node) + len(text[start_of(node) : node.end_mark.index].rstrip(" \t\r\n"))
+    last = last_value(node)
+    return start_of(last) + len(text[start_of(last) : last.end_mark.index].rstrip(" \t\r\n"))
+
+
+def last_value(node: yaml.Node) -> yaml.Node:
+    """The scalar, alias or bracketed value that a node ends with."""
+    written = [] if isinstance(node, yaml.CollectionNode) and node.flow_style else children(node)
+    return last_value(written[-1]) if written else node
+
+
+def children(node: yaml.Node) -> list[yaml.Node]:
+    """The keys, values and items written inside a node. An alias has none."""
+    if not isinstance(node, yaml.CollectionNode):
+        return []
+    found = (
+        [part for pair in node.value for part in pair] if isinstance(node, yaml.MappingNode) else node.value
+    )
+    return found if found and start_of(found[0]) >= start_of(node) else []
 
 
 def scalar(value: str | bool | int | float | None) -> str:

@@ -1,0 +1,134 @@
+"""Our marked section of a file that the user also writes in."""
+
+import re
+from typing import NamedTuple
+
+from methodpack.errors import Refusal
+from methodpack.formats import markdown
+from methodpack.formats.lines import Splice, newline, splice, split_bom
+from methodpack.formats.markdown import Line
+
+_OUR_MARKER = re.compile(r"<!-- methodpack:([a-z0-9._-]+):(?:begin|end) -->")
+_LOOKALIKE = re.compile(r"<(?=!--\s*(?:methodpack:|aegis-routing-|contextrelay:))", re.I)
+
+
+class Markers(NamedTuple):
+    begin: str
+    end: str
+
+
+def markers(name: str) -> Markers:
+    return Markers(f"<!-- methodpack:{name}:begin -->", f"<!-- methodpack:{name}:end -->")
+
+
+def read(text: str, markers: Markers) -> str | None:
+    """The lines between the markers, with LF endings."""
+    pair = _locate(text, markers)
+    if pair is None:
+        return None
+    begin, end = pair
+    return text[_after(begin) : end.offset].replace("\r\n", "\n")
+
+
+def span(text: str, markers: Markers) -> tuple[int, int] | None:
+    """From the first character of the begin marker to just past the last one of the end marker."""
+    pair = _locate(text, markers)
+    if pair is None:
+        return None
+    begin, end = pair
+    return _after(begin) - len(begin.text.lstrip()), end.offset + len(end.text.rstrip())
+
+
+def put(text: str, markers: Markers, body: str, replacing: Markers | None = None) -> str:
+    """Write the block in place if it is there, else in place of `replacing`, else at the end."""
+    body = re.sub(r"\r+\n", "\n", body if not body or body.endswith("\n") else body + "\n")
+    if read(text, markers) == body:
+        return text
+    block = f"{markers.begin}\n{body}{markers.end}"
+    _check_body(block, markers)
+    if pair := _locate(text, markers):
+        return splice(text, [Splice(_after(pair[0]), pair[1].offset, body)])
+    if replacing and (old := span(text, replacing)):
+        return splice(text, [Splice(*old, block)])
+    if fence := markdown.unclosed_fence(text):
+        cause = "this code fence is never closed, so anything added would land inside it"
+        raise Refusal(cause, f"Close it with a line that holds only {fence.run}.", line=fence.line)
+    separator = "\n" if split_bom(text)[1] else ""
+    return splice(text, [Splice(len(text), len(text), f"{separator}{block}\n")])
+
+
+def drop(text: str, markers: Markers) -> str:
+    pair = _locate(text, markers)
+    if pair is None:
+        return text
+    begin, end = pair
+    above, below = text[: begin.offset], text[_after(end) :]
+    # Appending added one line ending above the block. It stays only where two lines would join.
+    if not below or below.startswith(("\n", "\r\n")) or split_bom(above)[1].endswith(("\n\n", "\n\r\n")):
+        ending = newline(begin.text)
+        above = above.removesuffix(ending if above.endswith(ending) else "\n")
+    return above + below
+
+
+def names(text: str) -> list[str]:
+    """The name in each of our markers, in order. A damaged pair is listed, and `read` refuses it."""
+    if not _OUR_MARKER.search(text):
+        return []
+    found = (_OUR_MARKER.fullmatch(line.text.strip()) for line in markdown.scan(text) if not line.is_code)
+    return list(dict.fromkeys(marker[1] for marker in found if marker))
+
+
+def without_blocks(text: str) -> str:
+    for name in reversed(names(text)):
+        text = drop(text, markers(name))
+    return text
+
+
+def as_text(body: str) -> str:
+    """Make a pack's text safe as a block body. Ordinary text is unchanged."""
+    # In code too: the tools that wrote the legacy markers look for them as substrings.
+    return markdown.defuse(_LOOKALIKE.sub("&lt;", body))
+
+
+def _after(line: Line) -> int:
+    return line.offset + len(line.text)
+
+
+def _locate(text: str, markers: Markers) -> tuple[Line, Line] | None:
+    if markers.begin not in text and markers.end not in text:
+        return None
+    own, others = [], []
+    for line in markdown.scan(text):
+        if line.is_code:
+            continue
+        if line.text.strip() in markers:
+            own.append(line)
+        elif _OUR_MARKER.fullmatch(line.text.strip()):
+            others.append(line)
+    if not own:
+        return None
+    if tuple(line.text.strip() for line in own) != markers:
+        raise _damaged(own, markers)
+    begin, end = own
+    if inside := [line for line in others if begin.number < line.number < end.number]:
+        cause = f"another block's marker is inside the block on lines {begin.number} to {end.number}"
+        raise Refusal(cause, "Move one block out of the other.", line=inside[0].number)
+    return begin, end
+
+
+def _damaged(found: list[Line], markers: Markers) -> Refusal:
+    kinds = {markers.begin: "begin", markers.end: "end"}
+    places = ", ".join(f"{kinds[line.text.strip()]} on line {line.number}" for line in found[:8])
+    return Refusal(
+        f"the block's markers are not one ordered pair ({places})",
+        f"Keep one {markers.begin} and one {markers.end} below it, outside code fences, or remove them all.",
+        line=found[0].number,
+    )
+
+
+def _check_body(block: str, markers: Markers) -> None:
+    try:
+        _locate(block, markers)
+    except Refusal:
+        cause = "the block's text holds a marker or leaves a code fence open"
+        raise Refusal(cause, "Mend the template that it comes from.") from None
