@@ -1,0 +1,164 @@
+"""Finding the skills of a pack, and the files that belong to each."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from methodpack.errors import Refusal
+from methodpack.packs.manifest import Manifest
+from methodpack.packs.plugins import PLUGIN_MANIFESTS, Plugin
+from methodpack.packs.reading import Reading
+from methodpack.packs.tree import contained, join, relative, within
+
+SKILL_FILE = "SKILL.md"
+TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "evals"})
+_TEMPLATE_FOLDERS = frozenset({"template", "_template", "skill-template", "template-skill"})
+_NOT_FOR_USERS = (
+    TEST_FOLDERS
+    | _TEMPLATE_FOLDERS
+    | {"templates", "example", "examples", "samples", "docs", "references", "assets", "vendor"}
+    | {"deprecated", "_deprecated", "archive", "_archive", "archived"}
+)
+FOR_CONTRIBUTORS = (
+    TEST_FOLDERS
+    | {"claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", "qwen.md"}
+    | {"contributing.md", "code_of_conduct.md", "security.md", "changelog.md", "pack.toml", *PLUGIN_MANIFESTS}
+)
+# With one of these, a host would load the installed skill as a plugin and run its hooks unasked.
+_PLUGIN_FOLDERS = (".claude-plugin", ".codex-plugin", ".cursor-plugin", ".kimi-plugin", ".codebuddy-plugin")
+
+
+class Place(NamedTuple):
+    folder: str
+    file: str
+
+
+def is_skill_file(path: str) -> bool:
+    return path.rpartition("/")[2].lower() == "skill.md"
+
+
+def find_skills(reading: Reading, manifest: Manifest, plugins: list[Plugin]) -> list[Place]:
+    root = manifest.root
+    everything = list(_search(reading, root))
+    if manifest.keys.skills is not None:
+        places, reason = _from_manifest(reading, manifest, everything), "that pack.toml does not list"
+    elif places := _from_plugins(reading, root, plugins, everything):
+        reason = "that the manifest does not list"
+    else:
+        places, reason = (
+            _by_convention(reading, root, everything),
+            "that are samples, copies or for contributors",
+        )
+    for place in everything:
+        if place not in places:
+            hint = "To install one, name its folder as the source."
+            reading.report("note", place.folder or place.file, f"left out skills {reason}", hint)
+    return list(dict.fromkeys(places))
+
+
+def skill_files(reading: Reading, place: Place, root: str, places: list[Place]) -> list[str]:
+    without = {join(place.folder, name) for name in _PLUGIN_FOLDERS}
+    without.update(other.folder for other in places if other != place and within(other.folder, place.folder))
+    if place.folder == root:
+        for path in reading.children(root):
+            name = relative(path, root)
+            if name.startswith(".") or name.lower() in FOR_CONTRIBUTORS:
+                without.add(path)
+                reading.report("note", path, "left out the repository's own files")
+    return list(reading.files(place.folder, without))
+
+
+def _search(reading: Reading, folder: str, is_root: bool = True) -> Iterator[Place]:
+    """Every skill, without looking inside any but one at the root."""
+    place = _place(reading, folder)
+    if place:
+        yield place
+    if is_root or not place:
+        for path in reading.children(folder):
+            if reading.tree.kind(path) == "folder":
+                yield from _search(reading, path, is_root=False)
+
+
+def _place(reading: Reading, folder: str) -> Place | None:
+    for name in reading.tree.names(folder):
+        if name.lower() == "skill.md" and reading.tree.kind(file := join(folder, name)) != "folder":
+            return Place(folder, file)
+    return None
+
+
+def _from_manifest(reading: Reading, manifest: Manifest, everything: list[Place]) -> list[Place]:
+    places: list[Place] = []
+    for written in manifest.keys.skills or ():
+        with reading.carrying_on():
+            found = _at(reading, manifest.locate("skills", written), everything)
+            if not found:
+                raise manifest.fault(
+                    "skills", f"no SKILL.md at or below '{written}'", "Mend or remove that path."
+                )
+            places += found
+    return places
+
+
+def _from_plugins(reading: Reading, root: str, plugins: list[Plugin], everything: list[Place]) -> list[Place]:
+    # Any later manifest is another host's, and would point at that host's copies.
+    first = next((plugin for plugin in plugins if not plugin.in_marketplace), None)
+    deciding = (plugin for plugin in plugins if plugin.in_marketplace or plugin is first)
+    plugin = next((plugin for plugin in deciding if plugin.skills), None)
+    if plugin is None:
+        return []
+    places: list[Place] = []
+    for written in plugin.skills:
+        path = contained(root, written)
+        if path is None:
+            raise Refusal(f"the path {written!r} leaves the pack", "Give a path inside it.", path=plugin.path)
+        found = _at(reading, path, everything)
+        if not found:
+            cause = "left out skills that the manifest lists but the pack lacks"
+            reading.report("flaw", path, cause, f"Mend 'skills' in {plugin.path}.")
+        places += found
+    return places
+
+
+def _at(reading: Reading, path: str, everything: list[Place]) -> list[Place]:
+    """The skill that a manifest's path names, else the skills below it."""
+    folder = path.rpartition("/")[0] if is_skill_file(path) else path
+    if place := _place(reading, folder):
+        return [place]
+    return _collection(reading, folder, everything)
+
+
+def _collection(reading: Reading, folder: str, everything: list[Place]) -> list[Place]:
+    """The skills in a folder that is there to hold skills, directly or in category folders."""
+    _refuse_stray_skills(reading, folder)
+    places = []
+    for place in everything:
+        *categories, name = relative(place.folder, folder).lower().split("/")
+        # A skill may well be called "test" or "docs"; a category by that name is something else.
+        if within(place.folder, folder) and name not in _TEMPLATE_FOLDERS and _for_users(categories):
+            places.append(place)
+    return _visible(places, folder) or places
+
+
+def _by_convention(reading: Reading, root: str, everything: list[Place]) -> list[Place]:
+    at_root = [place for place in everything if place.folder == root]
+    if collected := _collection(reading, join(root, "skills"), everything):
+        return at_root + collected
+    if at_root:
+        beside = [place for place in everything if _for_users(relative(place.folder, root).split("/"))]
+        return _visible(beside, root)
+    return _collection(reading, root, everything)
+
+
+def _refuse_stray_skills(reading: Reading, folder: str) -> None:
+    """A link that leaves the pack, where a skill's folder would be."""
+    for path in reading.children(folder):
+        name = relative(path, folder)
+        if "." not in name and reading.tree.kind(path) == "stray":
+            reading.is_file(path)
+
+
+def _for_users(folders: Iterable[str]) -> bool:
+    return _NOT_FOR_USERS.isdisjoint(folder.lower() for folder in folders)
+
+
+def _visible(places: list[Place], folder: str) -> list[Place]:
+    return [place for place in places if "/." not in "/" + relative(place.folder, folder)]

@@ -1,0 +1,167 @@
+"""From a tree of files to the pack that the engine installs."""
+
+from collections.abc import Iterable
+
+from methodpack.errors import Refusal, unknown
+from methodpack.formats import frontmatter
+from methodpack.packs import plugins
+from methodpack.packs.layout import SKILL_FILE, Place, find_skills, skill_files
+from methodpack.packs.manifest import Manifest, manifest_prefix, read_manifest
+from methodpack.packs.model import Pack, Skill
+from methodpack.packs.names import (
+    MAX_PACK_NAME,
+    MAX_SKILL_NAME,
+    kebab,
+    skill_name,
+    valid_pack_name,
+    valid_prefix,
+)
+from methodpack.packs.reading import Reading
+from methodpack.packs.references import Assembler, shared_folders
+from methodpack.packs.screening import hidden_in_file, hidden_in_text, unsafe_names
+from methodpack.packs.skill_file import SkillFile, read_skill_files
+from methodpack.packs.support import read_support, read_templates
+from methodpack.packs.tree import Tree
+
+
+def load(tree: Tree, fallback_name: str, *, name: str = "", plugin: str = "", prefix: str = "") -> Pack:
+    reading = Reading(tree)
+    name = name and valid_pack_name(name)
+    prefix = valid_prefix(prefix)
+    with reading.carrying_on():
+        pack, _ = read_pack(reading, fallback_name, name=name, plugin=plugin, prefix=prefix)
+    for level, path, line, cause, hint in reading.findings:
+        if level == "fatal":
+            raise Refusal(cause, hint, path=path or None, line=line)
+    return pack
+
+
+def read_pack(
+    reading: Reading, fallback_name: str, *, name: str = "", plugin: str = "", prefix: str = ""
+) -> tuple[Pack, Manifest]:
+    """The pack is sound only if the reading ends with no fatal finding."""
+    root, described = plugins.choose(reading, plugin)
+    manifest = read_manifest(reading, root)
+    keys = manifest.keys
+    places = find_skills(reading, manifest, described)
+    declared = [keys.name, *(plugin.name for plugin in described)]
+    found = read_skill_files(reading, places, _first([*declared, fallback_name]))
+    own_names = [*declared, *(skill.name for skill in found if skill.place.folder == root), fallback_name]
+    names = [kebab(choice, MAX_PACK_NAME) for choice in (name, *own_names)]
+    entry = _entry(reading, manifest, described, found, names)
+    installed = _folders(reading, manifest, found, entry, prefix)
+    skills = _skills(reading, root, places, found, installed)
+    entry_skill = next((skill for skill in skills if skill.name == entry), None)
+    templates = read_templates(reading, manifest)
+    support = read_support(reading, manifest)
+    version = _first([keys.version, *(plugin.version for plugin in described)])
+    description = _first([keys.description, *(plugin.description for plugin in described)])
+    _screen(reading, f"{version} {description}", described[0].path if described else manifest.path)
+    _report_left_out(reading, root, described)
+    if not (skills or keys.hooks or keys.servers):
+        raise _nothing_to_install(reading, root)
+    pack = Pack(
+        name=_first(names) or "pack",
+        version=version,
+        description=description,
+        skills=skills,
+        entry=entry_skill,
+        bootstrap=_body(entry_skill) if entry_skill else "",
+        templates=templates,
+        settings=keys.settings,
+        hooks=keys.hooks,
+        servers=keys.servers,
+        support=support,
+        sources=dict(sorted(reading.sources.items())),
+        notes=reading.notes(),
+    )
+    return pack, manifest
+
+
+def _first(choices: Iterable[str]) -> str:
+    return " ".join(next(filter(None, choices), "").split())
+
+
+def _entry(
+    reading: Reading,
+    manifest: Manifest,
+    described: list[plugins.Plugin],
+    found: list[SkillFile],
+    pack_names: list[str],
+) -> str:
+    """The name of the entry skill, if there is one."""
+    names = {skill.place.folder.rpartition("/")[2]: skill.name for skill in found}
+    names |= {skill.name: skill.name for skill in found}
+    if wanted := manifest.keys.entry:
+        if skill_name(wanted) in names:
+            return names[skill_name(wanted)]
+        hint = unknown("skill", wanted, list(names)).hint or "Add that skill, or remove the key."
+        reading.refuse(manifest.fault("entry", f"the entry skill {wanted!r} is not in the pack", hint))
+    guesses = [*(plugin.entry for plugin in described), *(f"using-{name}" for name in pack_names)]
+    return next((names[guess] for guess in guesses if guess and guess in names), "")
+
+
+def _folders(
+    reading: Reading, manifest: Manifest, found: list[SkillFile], entry: str, prefix: str
+) -> dict[str, str]:
+    """For each skill's folder in the pack, the folder it is installed under."""
+    own_prefix = ""
+    with reading.carrying_on():
+        own_prefix = manifest_prefix(manifest)
+    installed: dict[str, str] = {}
+    for skill in found:
+        folder = (prefix or ("" if skill.name == entry else own_prefix)) + skill.name
+        if len(folder) > MAX_SKILL_NAME:
+            cause = f"the name '{folder}' is longer than {MAX_SKILL_NAME} characters"
+            reading.report("fatal", skill.place.file, cause, "Use a shorter prefix.")
+        if folder in installed.values():
+            cause = f"with the prefix, two skills are named '{folder}'"
+            reading.report("fatal", skill.place.file, cause, "Rename one of them.")
+        installed[skill.place.folder] = folder
+    return installed
+
+
+def _skills(
+    reading: Reading, root: str, places: list[Place], found: list[SkillFile], installed: dict[str, str]
+) -> tuple[Skill, ...]:
+    listings = [skill_files(reading, skill.place, root, places) for skill in found]
+    reading.take([path for listing in listings for path in listing])
+    shared = shared_folders(reading, root, installed)
+    skills = []
+    for skill, listing in zip(found, listings, strict=True):
+        for refusal in unsafe_names(listing):
+            reading.refuse(refusal)
+        folder = installed[skill.place.folder]
+        files = Assembler(reading, root, skill.place, installed).assemble(
+            listing, skill.under(folder), shared
+        )
+        skills.append(Skill(skill.name, folder, skill.description, files, skill.explicit_only))
+    return tuple(skills)
+
+
+def _body(skill: Skill) -> str:
+    _, body = frontmatter.parse(skill.files[SKILL_FILE].data.decode())
+    return body.replace("\r\n", "\n").strip("\n") + "\n"
+
+
+def _screen(reading: Reading, summary: str, manifest_path: str) -> None:
+    hidden = list(hidden_in_text(summary, manifest_path))
+    for path, content in reading.sources.items():
+        hidden += hidden_in_file(content.data, path)
+    for refusal in hidden:
+        reading.refuse(refusal)
+
+
+def _report_left_out(reading: Reading, root: str, described: list[plugins.Plugin]) -> None:
+    plugins.report_host_parts(reading, root, described)
+    for path in reading.tree.submodules():
+        reading.report("note", path, "left out git submodules", "Install each from its own repository.")
+
+
+def _nothing_to_install(reading: Reading, root: str) -> Refusal:
+    for level, path, line, cause, hint in reading.findings:
+        if level == "flaw":
+            return Refusal(f"no usable skills: {cause}", hint, path=path, line=line)
+    cause = "no skills found: looked for a SKILL.md at the top, under skills/ and in the other folders"
+    hint = " ".join(["Name a folder that holds skills.", *(f"Note: {note}." for note in reading.notes())])
+    return Refusal(cause, hint, path=root or None)

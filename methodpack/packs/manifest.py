@@ -1,0 +1,152 @@
+"""pack.toml, our own manifest."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from methodpack.errors import Refusal
+from methodpack.formats import schema
+from methodpack.packs.model import Hook, Server, Setting
+from methodpack.packs.names import valid_prefix
+from methodpack.packs.reading import Reading
+from methodpack.packs.tree import contained, join
+from methodpack.runtime.files import parse_toml
+
+FORMAT = 1
+MAX_COMBINATIONS = 64
+# A setting is stored beside these keys in the user's configuration.
+_RESERVED = frozenset(
+    {"activation_mode", "strict", "source", "hosts", "skills"}
+    | {"disabled", "prefix", "plugin", "packs", "format"}
+)
+
+
+class Templates(Struct, frozen=True, forbid_unknown_fields=True):
+    full: str = ""
+    slim: str = ""
+
+
+class Keys(Struct, frozen=True, forbid_unknown_fields=True):
+    format: Annotated[int, Meta(ge=1)] = FORMAT
+    name: str = ""
+    version: str = ""
+    description: str = ""
+    entry: str = ""
+    prefix: str = ""
+    skills: tuple[str, ...] | None = None
+    templates: Templates = Templates()
+    settings: dict[str, Setting] = {}
+    hooks: tuple[Hook, ...] = ()
+    servers: tuple[Server, ...] = ()
+    support: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A pack without a pack.toml has one with every key at its default."""
+
+    root: str
+    keys: Keys
+    text: str = ""
+
+    @property
+    def path(self) -> str:
+        return join(self.root, "pack.toml")
+
+    def fault(self, key: str, cause: str, hint: str) -> Refusal:
+        return Refusal(cause, hint, path=self.path, line=schema.line_of(self.text, key))
+
+    def locate(self, key: str, written: str) -> str:
+        """A path that the manifest gives, as a path in the tree."""
+        inner = contained("", written)
+        if inner is None:
+            raise self.fault(key, f"the path '{written}' leaves the pack", "Give a path inside the pack.")
+        return join(self.root, inner)
+
+
+def read_manifest(reading: Reading, root: str) -> Manifest:
+    """Keys that are at fault are reported and then ignored, so that the rest can still be checked."""
+    path = join(root, "pack.toml")
+    if reading.is_file(path):
+        with reading.carrying_on():
+            text = reading.text(path)
+            manifest = Manifest(root, _keys(reading, text, path), text)
+            for fault in (*_setting_faults(manifest), *_hook_faults(manifest), *_server_faults(manifest)):
+                reading.refuse(fault)
+            return manifest
+    return Manifest(root, Keys())
+
+
+def manifest_prefix(manifest: Manifest) -> str:
+    try:
+        return valid_prefix(manifest.keys.prefix)
+    except Refusal as refusal:
+        raise manifest.fault("prefix", refusal.cause, refusal.hint) from None
+
+
+def _keys(reading: Reading, text: str, path: str) -> Keys:
+    data = parse_toml(text, path)
+    if isinstance(data.get("format"), int) and data["format"] > FORMAT:
+        cause = f"format {data['format']} is newer than this methodpack reads"
+        raise Refusal(cause, "Upgrade methodpack.", path=path, line=schema.line_of(text, "format"))
+    sound = {}
+    for key, value in data.items():
+        faults = schema.problems({key: value}, Keys, text, path)
+        for fault in faults:
+            reading.refuse(fault)
+        if not faults:
+            sound[key] = value
+    return schema.convert(sound, Keys, text, path)
+
+
+def _setting_faults(manifest: Manifest) -> Iterator[Refusal]:
+    settings = manifest.keys.settings
+    for name, setting in settings.items():
+        key = f"settings.{name}"
+        if name in _RESERVED:
+            yield manifest.fault(key, f"the setting name '{name}' is reserved", "Choose another name.")
+        elif not re.fullmatch("[a-z][a-z0-9_]*", name):
+            hint = "Use lower-case letters, digits and underscores."
+            yield manifest.fault(key, f"{name!r} is not a valid setting name", hint)
+        for value in setting.values:
+            if not re.fullmatch("[a-z0-9][a-z0-9_-]*", value):
+                cause = f"the value {value!r} is not a lower-case word"
+                yield manifest.fault(f"{key}.values", cause, "Use lower-case letters, digits, - and _.")
+        if setting.default not in setting.values:
+            cause = f"the default of '{name}' is not among its values"
+            yield manifest.fault(f"{key}.default", cause, f"Add {setting.default!r} to 'values'.")
+    if math.prod(len(setting.values) for setting in settings.values()) > MAX_COMBINATIONS:
+        cause = f"the settings have more than {MAX_COMBINATIONS} combinations"
+        yield manifest.fault("settings", cause, "Remove some settings or values.")
+
+
+def _hook_faults(manifest: Manifest) -> Iterator[Refusal]:
+    for number, hook in enumerate(manifest.keys.hooks, 1):
+        if bool(hook.command) == bool(hook.python):
+            cause = f"hook {number} needs exactly one of 'command' and 'python'"
+            yield manifest.fault("hooks", cause, 'For example: command = ["sh", "{pack}/hooks/start.sh"].')
+        if hook.python and not re.fullmatch(r"\w+(\.\w+)*:\w+", hook.python):
+            cause = f"hook {number} names no Python function"
+            yield manifest.fault("hooks.python", cause, 'Write it as python = "module:function".')
+        if hook.timeout < 1:
+            yield manifest.fault(
+                "hooks.timeout", f"hook {number} has no time to run", "Give 1 second or more."
+            )
+
+
+def _server_faults(manifest: Manifest) -> Iterator[Refusal]:
+    seen = set()
+    for server in manifest.keys.servers:
+        if not re.fullmatch("[A-Za-z0-9][A-Za-z0-9_-]*", server.name):
+            cause = f"{server.name!r} is not a valid server name"
+            yield manifest.fault("servers.name", cause, "Use letters, digits, - and _.")
+        elif server.name in seen:
+            yield manifest.fault("servers.name", f"two servers are named '{server.name}'", "Rename one.")
+        if not server.command:
+            cause = f"the server {server.name!r} has an empty command"
+            yield manifest.fault("servers.command", cause, "Give the program and its arguments.")
+        seen.add(server.name)

@@ -1,0 +1,173 @@
+"""The manifests that hosts define: plugins, extensions and marketplaces."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from methodpack.errors import Refusal, unknown
+from methodpack.packs.reading import Reading
+from methodpack.packs.tree import contained, join
+
+# Most widely used first: the first one that sets a field decides it.
+PLUGIN_MANIFESTS = (
+    ".claude-plugin/plugin.json",
+    ".codex-plugin/plugin.json",
+    ".cursor-plugin/plugin.json",
+    ".kimi-plugin/plugin.json",
+    ".codebuddy-plugin/plugin.json",
+    ".github/plugin/plugin.json",
+    "kimi.plugin.json",
+    "gemini-extension.json",
+    "qwen-extension.json",
+)
+_MARKETPLACES = (
+    ".claude-plugin/marketplace.json",
+    ".agents/plugins/marketplace.json",
+    ".cursor-plugin/marketplace.json",
+    ".github/plugin/marketplace.json",
+)
+_HOST_FILES = ("hooks/hooks.json", "commands", ".claude/commands", "agents", ".mcp.json", ".lsp.json")
+_HOST_KEYS = ("hooks", "commands", "agents", "mcpServers", "lspServers")
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A plugin's own manifest, or its entry in a marketplace."""
+
+    path: str
+    name: str
+    version: str
+    description: str
+    entry: str
+    skills: tuple[str, ...]
+    host_keys: tuple[str, ...]
+    root: str | None  # None where a marketplace points at another repository.
+    remote: str = ""
+
+    @property
+    def in_marketplace(self) -> bool:
+        return self.path in _MARKETPLACES
+
+
+def offered(reading: Reading) -> list[Plugin]:
+    """The plugins that the pack's marketplace lists."""
+    path = next((path for path in _MARKETPLACES if reading.is_file(path)), None)
+    if path is None:
+        return []
+    market = _read(reading, path)
+    entries = market.get("plugins")
+    base = _text(market.get("metadata"), "pluginRoot")
+    return [
+        _listed(reading, entry, path, base)
+        for entry in (entries if isinstance(entries, list) else [])
+        if _text(entry, "name")
+    ]
+
+
+def choose(reading: Reading, wanted: str) -> tuple[str, list[Plugin]]:
+    """The folder of the pack, and the manifests that describe it, the most telling first."""
+    listed = offered(reading) if wanted or not reading.is_file("pack.toml") else []
+    if not listed:
+        own = _manifests(reading, "")
+        if wanted and wanted not in (plugin.name for plugin in own):
+            raise Refusal(f"this source offers no plugin '{wanted}'", "Leave out --plugin.")
+        return "", own
+    chosen = _pick(listed, wanted)
+    root = chosen.root or ""
+    own = _manifests(reading, root)
+    if chosen.root is None and not _lists_itself(reading, chosen, listed, own):
+        cause = f"the plugin {chosen.name!r} is kept elsewhere"
+        raise Refusal(cause, f"Install it from its own source: {chosen.remote!r}.", path=chosen.path)
+    return root, [chosen, *own] if len(listed) > 1 else [*own, chosen]
+
+
+def _lists_itself(reading: Reading, chosen: Plugin, listed: list[Plugin], own: list[Plugin]) -> bool:
+    """A marketplace often gives the address of the very repository that holds it."""
+    has_skills = reading.tree.kind("skills") == "folder" or reading.tree.kind("SKILL.md") == "file"
+    return chosen.name in (plugin.name for plugin in own) or (len(listed) == 1 and has_skills)
+
+
+def report_host_parts(reading: Reading, root: str, plugins: list[Plugin]) -> None:
+    paths = [join(root, name) for name in _HOST_FILES]
+    parts = [path for path in paths if reading.tree.kind(path) != "missing" and not _taken(reading, path)]
+    parts += (f"'{key}' in {plugin.path}" for plugin in plugins for key in plugin.host_keys)
+    for part in parts:
+        cause = "left out host-specific hooks, commands, agents and MCP servers"
+        reading.report("note", part, cause, "Declare hooks and servers in pack.toml to have them installed.")
+
+
+def _taken(reading: Reading, path: str) -> bool:
+    return path in reading.sources or any(source.startswith(f"{path}/") for source in reading.sources)
+
+
+def _pick(listed: list[Plugin], wanted: str) -> Plugin:
+    by_name = {plugin.name: plugin for plugin in listed}
+    if wanted in by_name:
+        return by_name[wanted]
+    if wanted:
+        raise unknown("plugin", wanted, list(by_name)).at(listed[0].path)
+    if len(listed) > 1:
+        cause = f"this marketplace has {len(by_name)} plugins: {', '.join(by_name)}"
+        raise Refusal(cause, f"Choose one, as in --plugin {listed[0].name}.", path=listed[0].path)
+    return listed[0]
+
+
+def _manifests(reading: Reading, root: str) -> list[Plugin]:
+    paths = [path for name in PLUGIN_MANIFESTS if reading.is_file(path := join(root, name))]
+    reading.take(paths)
+    plugins = []
+    for path in paths:
+        with reading.carrying_on():
+            plugins.append(_plugin(_read(reading, path), path, root))
+    return plugins
+
+
+def _listed(reading: Reading, entry: dict[str, Any], path: str, base: str) -> Plugin:
+    source = entry.get("source", ".")
+    remote = _text(source, "repo") or _text(source, "url") or _text(source, "package")
+    folder = source if isinstance(source, str) else _text(source, "path")
+    if remote and contained("", remote) != "":
+        return _plugin(entry, path, None, f"{remote}//{folder}" if folder else remote)
+    roots = [contained(base, folder), contained("", folder)]
+    if roots[0] is None or contained("", base) is None:
+        cause = f"the source of the plugin {entry['name']!r} leaves the pack"
+        raise Refusal(cause, "Give a path inside the repository.", path=path)
+    present = (root for root in roots if root is not None and reading.tree.kind(root) != "missing")
+    return _plugin(entry, path, next(present, roots[0]))
+
+
+def _plugin(data: dict[str, Any], path: str, root: str | None, remote: str = "") -> Plugin:
+    skills = data.get("skills")
+    return Plugin(
+        path=path,
+        name=_text(data, "name"),
+        version=_text(data, "version"),
+        description=_text(data, "description"),
+        entry=_text(data.get("sessionStart"), "skill"),
+        skills=tuple(
+            item for item in (skills if isinstance(skills, list) else [skills]) if isinstance(item, str)
+        ),
+        host_keys=tuple(key for key in _HOST_KEYS if data.get(key)),
+        root=root,
+        remote=remote,
+    )
+
+
+def _read(reading: Reading, path: str) -> dict[str, Any]:
+    try:
+        data = json.loads(reading.text(path))
+    except json.JSONDecodeError as error:
+        raise Refusal(f"invalid JSON: {error.msg}", "Mend that line.", path=path, line=error.lineno) from None
+    except (RecursionError, ValueError):
+        raise Refusal("JSON nested too deeply or with too long a number", "Mend it.", path=path) from None
+    if not isinstance(data, dict):
+        raise Refusal(
+            "a manifest must be a JSON object", "Put its fields between { and }.", path=path, line=1
+        )
+    return data
+
+
+def _text(table: object, key: str) -> str:
+    value = table.get(key) if isinstance(table, dict) else None
+    # JSON can spell half a surrogate pair, which no file could hold.
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""

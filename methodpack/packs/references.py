@@ -1,0 +1,151 @@
+"""Keeping a skill's Markdown pointing at the right files once the skill is installed by itself."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from methodpack.packs.layout import FOR_CONTRIBUTORS, SKILL_FILE, TEST_FOLDERS, Place, is_skill_file
+from methodpack.packs.model import Content
+from methodpack.packs.reading import Reading
+from methodpack.packs.screening import folded
+from methodpack.packs.tree import contained, join, relative, within
+
+_NESTED_SKILL_FILE = "SKILL.nested.md"
+_PATH = re.compile(r"(?<![\w./~$}@:\\-])[\w./-]*[\w/]")
+# A skill that names these means the user's project, even where the pack has the same file.
+_PROJECT_FOLDERS = TEST_FOLDERS | {"src"}
+
+
+class Assembler:
+    """Lays out one skill's installed files, taking in the shared files that its Markdown points at."""
+
+    def __init__(self, reading: Reading, root: str, place: Place, installed: Mapping[str, str]) -> None:
+        """`installed` gives, for each skill's folder in the pack, the folder it is installed under."""
+        self._reading = reading
+        self._root = root
+        self._place = place
+        self._installed = installed
+        self._inner: dict[str, str] = {}  # From the path in the pack to the path in the installed skill.
+        self._queue: list[str] = []
+        self._clues = ["../"]
+
+    def assemble(self, paths: list[str], skill_text: str, shared_folders: list[str]) -> dict[str, Content]:
+        self._clues += (f"{name}/" for name in shared_folders)
+        for path in paths:
+            self._add(path, self._own_name(path))
+        files = {}
+        # The queue grows as shared files are found, since they can point at more of them.
+        for path in self._queue:
+            data, executable = self._reading.sources[path]
+            if path == self._place.file:
+                data = skill_text.encode()
+            if path.lower().endswith(".md"):
+                data = self._relink(path, data)
+            self._reading.installed.add(len(data))
+            files[self._inner[path]] = Content(data, executable)
+        return files
+
+    def _add(self, path: str, inner: str) -> None:
+        self._inner[path] = inner
+        self._queue.append(path)
+
+    def _own_name(self, path: str) -> str:
+        inner = relative(path, self._place.folder)
+        if path == self._place.file:
+            return SKILL_FILE
+        if not is_skill_file(path):
+            return inner
+        cause = f"renamed to {_NESTED_SKILL_FILE}, or some hosts would list it as a skill"
+        self._reading.report("note", path, cause, "Give it another name.")
+        self._clues.append(posixpath.basename(path))
+        return join(posixpath.dirname(inner), _NESTED_SKILL_FILE)
+
+    def _relink(self, path: str, data: bytes) -> bytes:
+        text = data.decode(errors="surrogateescape")
+        # Most files point nowhere, and a search for a few words is far quicker than one for paths.
+        is_own = self._place.folder != self._root and within(path, self._place.folder)
+        clues = [clue for clue in self._clues if clue in text] if is_own else [""]
+        if not clues:
+            return data
+        lines = text.split("\n")
+        for index, line in enumerate(lines):
+            if any(clue in line for clue in clues):
+                lines[index] = _PATH.sub(lambda found: self._link(path, found[0]), line)
+        return "\n".join(lines).encode(errors="surrogateescape")
+
+    def _link(self, path: str, written: str) -> str:
+        """What a path written in a file must become."""
+        if "/" not in written and "." not in written:
+            return written
+        target = self._find(path, written)
+        if target is None:
+            return written
+        skill = self._installed[self._place.folder]
+        here = join(skill, posixpath.dirname(self._inner[path]))
+        if target in (contained(here, written), contained(skill, written)):
+            return written
+        return posixpath.relpath(f"/{target}", f"/{here}") + ("/" if written.endswith("/") else "")
+
+    def _find(self, path: str, written: str) -> str | None:
+        """Where the file that is meant will be, from the folder that holds the installed skills."""
+        if not written.strip("./"):
+            return None
+        # A README is for people, and tends to link to the whole repository.
+        locate = self._installed_path if _is_readme(path) else self._share
+        for folder in (posixpath.dirname(path), self._place.folder):
+            target = contained(folder, written)
+            if target is not None and (found := locate(target)):
+                return found
+        target = contained(self._root, written)
+        if target and "/" in written and not written.startswith("../") and self._owner(target) is None:
+            return locate(target)
+        return None
+
+    def _installed_path(self, target: str) -> str | None:
+        if target in self._inner:
+            return join(self._installed[self._place.folder], self._inner[target])
+        owner = self._owner(target)
+        if owner is None or owner == self._place.folder or self._reading.tree.kind(target) == "missing":
+            return None
+        return join(self._installed[owner], relative(target, owner))
+
+    def _owner(self, target: str) -> str | None:
+        """The skill whose folder holds a path. One at the root owns only what it has taken."""
+        while target != self._root and target:
+            if target in self._installed:
+                return target
+            target = posixpath.dirname(target)
+        return None
+
+    def _share(self, target: str) -> str | None:
+        """As `_installed_path`, first taking in a file that belongs to no skill."""
+        if target not in self._inner and self._owner(target) is None:
+            inner = relative(target, posixpath.commonpath([self._place.folder, target]))
+            if not _may_share(inner) or not self._reading.is_file(target):
+                return None
+            while self._is_taken(inner):
+                inner = f"_shared/{inner}"
+            self._reading.take([target])
+            self._reading.report("note", target, "copied into the skills that point at them")
+            self._add(target, inner)
+        return self._installed_path(target)
+
+    def _is_taken(self, inner: str) -> bool:
+        return folded(inner) in map(folded, self._inner.values())
+
+
+def shared_folders(reading: Reading, root: str, installed: Mapping[str, str]) -> list[str]:
+    """The folders at the root that a skill might name without any "../"."""
+    paths = (path for path in reading.children(root) if path not in installed)
+    return [relative(path, root) for path in paths if reading.tree.kind(path) in ("folder", "stray")]
+
+
+def _may_share(inner: str) -> bool:
+    parts = inner.lower().split("/")
+    is_private = any(part.startswith(".") for part in parts) or parts[0] in _PROJECT_FOLDERS
+    is_about_the_repository = len(parts) == 1 and (parts[0] in FOR_CONTRIBUTORS or _is_readme(inner))
+    return not (is_private or is_about_the_repository or is_skill_file(inner))
+
+
+def _is_readme(path: str) -> bool:
+    return posixpath.basename(path).lower().startswith("readme.")

@@ -1,0 +1,103 @@
+"""From what the user typed to a tree of files."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from methodpack import bundled
+from methodpack.errors import Refusal, unknown
+from methodpack.packs.address import Address, parse_remote, split_selectors, without_credentials
+from methodpack.packs.folder import folder_tree
+from methodpack.packs.tree import Tree
+
+
+@dataclass(frozen=True)
+class Fetched:
+    tree: Tree
+    source: str  # The form to record: a bundled name, an absolute path, or an address without credentials.
+    name: str  # The pack's name where it declares none.
+    commit: str = ""
+    version: str = ""  # The tag that a ref or range resolved to.
+    bundled: bool = False
+    notes: tuple[str, ...] = ()
+
+
+def fetch(
+    source: str,
+    *,
+    base: Path,
+    cache: Path,
+    env: Mapping[str, str],
+    commit: str = "",
+    keep: bool = True,
+    progress: Callable[[str], None] = lambda message: None,
+) -> Fetched:
+    """`commit` pins a git source. Without `keep`, the cache is read but not written."""
+    if not source.strip() or not source.isprintable():
+        raise Refusal("the source is empty or has control characters", "Name a pack, folder, archive or URL.")
+    if source in bundled_names():
+        return Fetched(folder_tree(str(bundled.PACKS / source)), source, source, bundled=True)
+    address = _local(source, base, env)
+    if address and not (address.ref or _is_bare_repository(address.location)):
+        return _from_disk(address)
+    address = address or parse_remote(source)
+    if address is None:
+        raise _not_found(source, base, env)
+    from methodpack.packs.repository import fetch_repository  # Only git sources pay for importing this.
+
+    found = fetch_repository(address, commit, cache=cache, env=env, keep=keep, progress=progress)
+    return Fetched(found.tree, address.source, found.name, found.commit, found.version, notes=found.notes)
+
+
+def bundled_names() -> list[str]:
+    return sorted(manifest.parent.name for manifest in bundled.PACKS.glob("*/pack.toml"))
+
+
+def _local(source: str, base: Path, env: Mapping[str, str]) -> Address | None:
+    """The longest start of the source that exists, since a file's own name may hold @ or #."""
+    if "://" in source:
+        return None
+
+    ends = [len(source), *(found.start() for found in reversed(list(re.finditer("[@#]|//", source))))]
+    for end in filter(None, ends):
+        path = _absolute(source[:end], base, env)
+        # In "repo//sub@ref" the repository is "repo", though "repo//sub" exists too.
+        if os.path.exists(path) and not ("//" in source[:end] and "@" in source[end:]):
+            ref, sub = split_selectors(source[end:])
+            return Address(path + source[end:], path, ref, sub)
+    return None
+
+
+def _absolute(path: str, base: Path, env: Mapping[str, str]) -> str:
+    home = env.get("HOME") or env.get("USERPROFILE")
+    if home and (path == "~" or path.startswith("~/")):
+        path = home + path[1:]
+    return os.path.normpath(os.path.join(base, path))
+
+
+def _is_bare_repository(path: str) -> bool:
+    return os.path.isfile(f"{path}/HEAD") and os.path.isdir(f"{path}/objects")
+
+
+def _from_disk(address: Address) -> Fetched:
+    if not os.path.isdir(address.location):
+        from methodpack.packs.archive import archive_name, archive_tree  # Only archives pay for this.
+
+        name = replace(address, location=archive_name(address.location)).name
+        return Fetched(archive_tree(address.location, address.sub), address.source, name)
+    folder = os.path.normpath(os.path.join(address.location, address.sub))
+    if not Path(folder).resolve().is_relative_to(Path(address.location).resolve()):
+        raise Refusal("this link leads outside the pack", "Name the folder itself.", path=folder)
+    if not os.path.isdir(folder):
+        raise Refusal(f"there is no folder '{address.sub}' here", "Mend the source.", path=address.location)
+    return Fetched(folder_tree(folder), folder, Address(folder, folder).name)
+
+
+def _not_found(source: str, base: Path, env: Mapping[str, str]) -> Refusal:
+    kinds = "A source is a bundled pack, a folder, a zip or tar file, owner/repo or a git URL."
+    if re.fullmatch(r"[\w-]+", source):
+        near = unknown("pack", source, bundled_names()).hint
+        return Refusal(f"'{source}' is neither a bundled pack nor a folder here", f"{near} {kinds}".strip())
+    return Refusal("no such folder or file", kinds, path=_absolute(without_credentials(source), base, env))

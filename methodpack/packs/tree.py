@@ -1,0 +1,180 @@
+"""A read-only view of a pack's files, whatever holds them. Paths use "/" and the root is ""."""
+
+import hashlib
+import posixpath
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from methodpack.errors import Refusal
+from methodpack.packs.model import Content
+
+MAX_FILES = 50_000
+MAX_BYTES = 500 * 2**20
+MAX_DEPTH = 100
+MAX_LINK_BYTES = 4096
+_MAX_LINKS = 40
+_JUNK = frozenset(
+    {".git", ".hg", ".svn", "__pycache__", "node_modules", ".venv"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".ds_store", "__macosx", "thumbs.db"}
+)
+
+# "stray" is a link that leaves the pack or never ends; "missing" includes a link that dangles.
+Kind = Literal["file", "folder", "device", "submodule", "stray", "missing"]
+
+
+class Entry(NamedTuple):
+    kind: Literal["file", "link", "device", "submodule"]
+    size: int = 0
+    executable: bool = False
+    target: str = ""  # Of a link.
+
+
+class Quota:
+    """Counts files as they are listed, so that an oversized source is refused before it is read."""
+
+    def __init__(self, origin: str | None = None) -> None:
+        self._origin = origin
+        self._files = 0
+        self._bytes = 0
+
+    def add(self, size: int) -> None:
+        self._files += 1
+        self._bytes += size
+        if self._files > MAX_FILES or self._bytes > MAX_BYTES:
+            limit = f"{MAX_FILES:,} files" if self._files > MAX_FILES else f"{MAX_BYTES >> 20} MB unpacked"
+            hint = "Name the subfolder that holds the skills, as in SOURCE//skills, or trim the pack."
+            raise Refusal(f"the pack is over the limit of {limit}", hint, path=self._origin)
+
+
+class Tree:
+    """Knows every name from the start and reads contents on demand. Links are followed, but never out."""
+
+    def __init__(self, entries: Mapping[str, Entry], read: Callable[[Sequence[str]], list[bytes]]) -> None:
+        self._entries = entries
+        self._read = read
+        self._children: dict[str, list[str]] = {"": []}
+        for path in entries:
+            self._index(path)
+
+    def _index(self, path: str) -> None:
+        if path.count("/") > MAX_DEPTH:
+            raise Refusal(f"more than {MAX_DEPTH} folders deep", "Flatten it.", path=path)
+        folder, _, name = path.rpartition("/")
+        if folder not in self._children:
+            if folder in self._entries:
+                raise Refusal("is both a folder and a file or link", "Remove one of them.", path=folder)
+            self._children[folder] = []
+            self._index(folder)
+        self._children[folder].append(name)
+
+    def kind(self, path: str) -> Kind:
+        try:
+            real = self.resolve(path)
+        except Refusal:
+            return "stray"
+        if real in self._children:
+            return "folder"
+        entry = self._entries.get(real)
+        return "missing" if entry is None or entry.kind == "link" else entry.kind
+
+    def names(self, folder: str) -> list[str]:
+        return sorted(self._children.get(self.resolve(folder), ()))
+
+    def size(self, path: str) -> int:
+        return self._entries[self.resolve(path)].size
+
+    def submodules(self) -> list[str]:
+        return [path for path, entry in self._entries.items() if entry.kind == "submodule"]
+
+    def read(self, paths: Sequence[str]) -> dict[str, Content]:
+        """Ask for many files at once: git and archives pay for each call."""
+        real = [self.resolve(path) for path in paths]
+        blobs = self._read(real) if real else []
+        return {
+            path: Content(data, self._entries[place].executable)
+            for path, place, data in zip(paths, real, blobs, strict=True)
+        }
+
+    def resolve(self, path: str) -> str:
+        """The path with its links followed."""
+        entry = self._entries.get(path)
+        if path in self._children or (entry is not None and entry.kind != "link"):
+            return path
+        done: list[str] = []
+        ahead = path.split("/")[::-1]
+        links: list[str] = []
+        while ahead:
+            part = ahead.pop()
+            if part == "..":
+                if not done:
+                    raise _leaves(links[-1] if links else path)
+                done.pop()
+            elif part not in ("", "."):
+                here = "/".join([*done, part])
+                entry = self._entries.get(here)
+                if entry is None or entry.kind != "link":
+                    done.append(part)
+                    continue
+                links.append(here)
+                if is_absolute(entry.target):
+                    raise _leaves(here)
+                if len(links) > _MAX_LINKS:
+                    raise Refusal("this link leads round in a loop", "Remove it.", path=links[0])
+                ahead += entry.target.split("/")[::-1]
+        return "/".join(done)
+
+
+def _leaves(path: str) -> Refusal:
+    return Refusal("this link leads outside the pack", "Put the file itself in the pack.", path=path)
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "\\")) or path[1:3] in (":/", ":\\")
+
+
+def is_junk(name: str) -> bool:
+    return name.lower() in _JUNK or name.endswith(".pyc") or name.startswith("._")
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder and name else folder or name
+
+
+def within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def relative(path: str, folder: str) -> str:
+    """The part of a path below a folder that holds it."""
+    return path[len(folder) :].lstrip("/")
+
+
+def contained(folder: str, path: str) -> str | None:
+    """A path written relative to a folder, as a path from the root. None if it leaves the root."""
+    joined = posixpath.normpath(join(folder, path))
+    if is_absolute(path) or joined == ".." or joined.startswith("../"):
+        return None
+    return "" if joined == "." else joined
+
+
+def below(paths: Iterable[str], folder: str) -> dict[str, str]:
+    """A listing without its junk, seen from one of its folders: each new path, with the old one."""
+    inner = {relative(path, folder): path for path in paths if path != folder and within(path, folder)}
+    return {new: old for new, old in inner.items() if not any(map(is_junk, new.split("/")))}
+
+
+def tree_of(files: Mapping[str, Content]) -> Tree:
+    entries = {path: Entry("file", len(data), executable) for path, (data, executable) in files.items()}
+    return Tree(entries, lambda paths: [files[path].data for path in paths])
+
+
+def content_hash(files: Mapping[str, Content]) -> str:
+    """The same for every checkout of the same content, whatever its line endings and file modes."""
+    digest = hashlib.sha256()
+    for path in sorted(files):
+        data = files[path].data
+        if b"\r" in data and b"\0" not in data:
+            data = data.replace(b"\r\n", b"\n")
+        digest.update(f"{path}\0{len(data)}\0".encode())
+        digest.update(data)
+    return f"sha256:{digest.hexdigest()}"
