@@ -58,6 +58,15 @@ def _blanked(text: str) -> str:
     return _TOKEN.sub(lambda token: " " * len(token[0]) if token["extra"] else token[0], text)
 
 
+def _read(text: str) -> tuple[str, Any]:
+    """The text as plain JSON, and its data. Most files are plain already, and blanking is the slow part."""
+    try:
+        return text, _load(text, text)
+    except Refusal:
+        plain = _blanked(text)
+    return plain, _load(text, plain)
+
+
 def _load(text: str, plain: str) -> Any:
     def refuse_constant(word: str) -> NoReturn:
         offset = next(found.start() for found in _STRING_OR_CONSTANT.finditer(plain) if found[1])
@@ -79,9 +88,8 @@ def _load(text: str, plain: str) -> Any:
 class _Document:
     def __init__(self, text: str) -> None:
         self.text = text
-        self._plain = _blanked(text)
         self._root = past(_GAP, text, 0)
-        self.data = {} if self._root == len(text) else _load(text, self._plain)
+        self._plain, self.data = _read(text if self._root < len(text) else "{}")
         self._containers: dict[Route, tuple[Brackets, list[str | int]]] = {}
 
     def line(self, route: Route) -> int:

@@ -10,8 +10,9 @@ from methodpack.runtime.files import BOM
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _OPENING = re.compile(r"([ \t]*(?:(?:[-+*]|\d+[.)])[ \t]+)*)(`{3,}(?=[^`]*\Z)|~{3,})")
 _IMPORT = r"""(?<![^\W_])(?<![@/\\])@(?=[\w./~])[^\s`]*[^\s`.,;:!?)\]*"']"""
+# Each length of backtick run can cost a pass over its line, so very long runs open no code span.
 _INLINE = re.compile(
-    rf"\\[\\`]|(`+)(?!`)[^\n]*?(?<!`)\1(?!`)|(?P<stray>`+)|(?P<comment><!--)|(?P<path>{_IMPORT})"
+    rf"\\[\\`]|(`{{1,8}})(?!`)[^\n]*?(?<!`)\1(?!`)|(?P<stray>`+)|(?P<comment><!--)|(?P<path>{_IMPORT})"
 )
 
 
