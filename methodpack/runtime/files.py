@@ -11,15 +11,18 @@ MAX_CONFIG_BYTES = 64 * 2**20
 BOM = "\ufeff"
 
 
+def check_size(path: str | os.PathLike[str]) -> None:
+    if os.path.isfile(path) and os.path.getsize(path) > MAX_CONFIG_BYTES:
+        raise Refusal("larger than the limit of 64 MB for a config file", "Trim it.", path=path)
+
+
 def read_config(path: str | os.PathLike[str]) -> bytes | None:
     """The bytes of a config or instruction file. Only a missing file gives None."""
-    try:
-        if os.stat(path).st_size > MAX_CONFIG_BYTES:
-            raise Refusal("larger than the limit of 64 MB for a config file", "Trim it.", path=path)
-        with open(path, "rb") as file:
-            return file.read()
-    except (FileNotFoundError, NotADirectoryError):
+    if not os.path.isfile(path):
         return None
+    check_size(path)
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def decode(data: bytes, path: object = None) -> str:

@@ -1,0 +1,3 @@
+from methodpack.cli.main import main
+
+main()

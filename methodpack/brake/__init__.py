@@ -1,0 +1,1 @@
+"""The brake pack's hooks and state."""

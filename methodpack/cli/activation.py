@@ -1,0 +1,209 @@
+"""activation-mode, standalone, attach, detach and gate-check."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from methodpack.cli.options import DryRun, Json, Mode, ModeScope, PackOption, Yes, scope_name
+from methodpack.cli.output import as_json, say, short, table
+from methodpack.errors import Refusal
+
+app = typer.Typer()
+
+Where = Annotated[
+    ModeScope,
+    typer.Option(
+        "--scope",
+        metavar="SCOPE",
+        case_sensitive=False,
+        help="user, project, local, or both of the first two.",
+    ),
+]
+Paths = Annotated[
+    list[str] | None,
+    typer.Option("--path", metavar="FILE", help="Also switch the block in this file. Repeatable."),
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Also hide the skills from the model.")]
+
+
+class Standalone(StrEnum):
+    on = "on"
+    off = "off"
+    status = "status"
+
+
+@app.command("activation-mode", epilog="Example: methodpack activation-mode explicit --pack aegis")
+def activation_mode(
+    mode: Annotated[
+        Mode | None, typer.Argument(case_sensitive=False, help="Leave out to see each tier.")
+    ] = None,
+    pack: PackOption = None,
+    scope: Where = ModeScope.user,
+    path: Paths = None,
+    strict: Strict = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    json: Json = False,
+) -> None:
+    """Show or set whether packs start by themselves (auto) or only when named (explicit)."""
+    from methodpack.cli import changes, session
+    from methodpack.reconcile.switches import switch_mode
+
+    if strict and mode is not Mode.explicit:
+        raise typer.BadParameter("goes only with explicit", param_hint="--strict")
+    if mode is None:
+        _show_tiers(pack, json, with_copies=False)
+        return
+    scopes = ["user", "project"] if scope is ModeScope.both else [scope_name(scope)]
+    plan, done = session.write(
+        lambda plan: switch_mode(plan, scopes, pack, mode.value, strict, path or ()), dry_run
+    )
+    if json:
+        conflicts = [each.path for each in plan.deviations if each.kind == "conflict"]
+        changed = [step.path for step in changes.visible(plan)]
+        as_json(
+            {
+                "ok": not conflicts,
+                "mode": mode,
+                "changed": changed,
+                "conflicts": conflicts,
+                "notes": plan.notes,
+            }
+        )
+        raise typer.Exit(bool(conflicts))
+    headline = (
+        f"{pack or 'Every pack'} is {mode}{' and strict' if strict else ''} at {' and '.join(scopes)} scope."
+    )
+    next_step = (
+        changes.next_step(host for each in done for host in each.hosts) or "Next: start a new conversation."
+    )
+    session.conclude(plan, headline, next_step, [each.name for each in done])
+
+
+@app.command(epilog="Example: methodpack standalone on")
+def standalone(
+    state: Annotated[
+        Standalone, typer.Argument(case_sensitive=False, help="on is explicit, and off is auto.")
+    ],
+    pack: PackOption = None,
+    scope: Where = ModeScope.user,
+    path: Paths = None,
+    strict: Strict = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    json: Json = False,
+) -> None:
+    """The same switch under its other name. `status` also lists the copies of each block."""
+    if state is Standalone.status:
+        _show_tiers(pack, json, with_copies=True)
+    else:
+        mode = Mode.explicit if state is Standalone.on else Mode.auto
+        activation_mode(mode, pack, scope, path, strict, dry_run, yes, json)
+
+
+def _show_tiers(pack: str | None, json: bool, with_copies: bool) -> None:
+    from methodpack.cli import session
+    from methodpack.reconcile import overview
+    from methodpack.runtime import activation
+
+    plan, packs = session.look(lambda plan: overview.covered(plan, pack))
+    home = plan.places.home
+    chains = {name: activation.mode_chain(plan.places, name) for name in packs}
+    copies = (
+        [each for each in overview.block_copies(plan) if pack in (None, each.pack)] if with_copies else []
+    )
+    if json:
+        report = [
+            {
+                "pack": name,
+                "mode": activation.decide(tiers).value,
+                "reason": activation.decide(tiers).reason,
+                "tiers": [{**tier._asdict(), "won": tier is activation.winner(tiers)} for tier in tiers],
+            }
+            for name, tiers in chains.items()
+        ]
+        as_json({"packs": report} | ({"blocks": [each._asdict() for each in copies]} if with_copies else {}))
+    else:
+        for name, tiers in chains.items():
+            say(short(f"{name}: {activation.decide(tiers).reason}", home))
+            tiers = [*tiers, activation.Tier("default", "auto")]
+            won = activation.winner(tiers)
+            rows = (
+                (
+                    short(tier.name, home),
+                    "unreadable" if tier.problem else tier.value or "-",
+                    "<- wins" * (tier is won),
+                )
+                for tier in tiers
+            )
+            table(("Tier", "Value", ""), rows)
+        if copies:
+            say()
+            table(
+                ("Block in", "Pack", "State"),
+                ((short(each.path, home), each.pack, each.state) for each in copies),
+            )
+    if problem := next((tier.problem for tiers in chains.values() for tier in tiers if tier.problem), None):
+        say(f"Error: {problem}", "red", err=True)
+        raise typer.Exit(1)
+
+
+@app.command(epilog="Example: methodpack attach review")
+def attach(
+    label: Annotated[str | None, typer.Argument(help="A name that `status` shows.")] = None,
+    pack: PackOption = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+) -> None:
+    """Make packs active in this workspace, and print their rules for the running conversation."""
+    from methodpack.cli import session
+    from methodpack.reconcile import attachment
+
+    plan, text = session.write(lambda plan: attachment.attach(plan, pack, label), dry_run)
+    say(text)
+    say(
+        f"\n{'Would attach' if dry_run else 'Attached'} {plan.places.project}; `detach` ends that.",
+        err=True,
+    )
+    for note in plan.notes:
+        say(note, "yellow", err=True)
+
+
+@app.command(epilog="Example: methodpack detach")
+def detach(pack: PackOption = None, dry_run: DryRun = False, yes: Yes = False) -> None:
+    """End `attach`, and print the line that stands packs down in the running conversation."""
+    from methodpack.cli import session
+    from methodpack.reconcile import attachment
+
+    plan, text = session.write(lambda plan: attachment.detach(plan, pack), dry_run)
+    say(text)
+    say(f"\n{'Would detach' if dry_run else 'Detached'} {plan.places.project}.", err=True)
+    for note in plan.notes:
+        say(note, "yellow", err=True)
+
+
+@app.command("gate-check", epilog="Example: methodpack gate-check --why")
+def gate_check(
+    pack: PackOption = None,
+    status: Annotated[bool, typer.Option("--status", help="Print active or dormant.")] = False,
+    json: Json = False,
+    why: Annotated[bool, typer.Option("--why", help="Print the reason too.")] = False,
+) -> None:
+    """Exit 0 if a pack is active here and 1 if all are dormant. Silent without a flag."""
+    from methodpack.cli import session
+    from methodpack.reconcile import overview
+    from methodpack.runtime import activation
+
+    try:
+        plan, packs = session.look(lambda plan: overview.covered(plan, pack), recover=False)
+        decisions = [activation.decide(activation.mode_chain(plan.places, name)) for name in packs]
+        decision = next((each for each in decisions if each.value == "auto"), decisions[0])
+    except (Refusal, OSError) as error:
+        decision = activation.Decision("auto", f"auto, because of {error}")
+    word = "active" if decision.value == "auto" else "dormant"
+    if json:
+        as_json({"active": word == "active", "reason": decision.reason})
+    elif why or status:
+        say(f"{word} - {decision.reason}" if why else word)
+    raise typer.Exit(word != "active")

@@ -1,0 +1,5 @@
+"""brake."""
+
+import typer
+
+app = typer.Typer()

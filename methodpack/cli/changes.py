@@ -1,0 +1,70 @@
+"""Showing what a plan does: as a summary, or as a diff."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable
+
+from methodpack.cli.output import count, say, short
+from methodpack.hosts.host import Host
+from methodpack.reconcile.disk import Step
+from methodpack.reconcile.plan import Plan
+
+COLOURS = {"+": "green", "-": "red", "~": "yellow", "@": "cyan"}
+DEVIATIONS = {
+    "edited": "Kept your edit in {path}.",
+    "merged": "Merged your edit with the new version of {path}.",
+    "conflict": "Conflict in {path}: your version stays live. See `methodpack diff` and `resolve`.",
+    "missing": "{path} lacks what {pack} put there; `methodpack doctor --fix` puts it back.",
+    "released": "You edited {path}, so it stays as your own.",
+}
+
+
+def visible(plan: Plan) -> list[Step]:
+    """The steps outside our own data and state folders."""
+    ours = tuple(f"{plan.draft.real(folder)}/" for folder in (plan.places.data, plan.places.state))
+    return [step for step in plan.steps if not step.is_folder and not step.path.startswith(ours)]
+
+
+def summary(plan: Plan) -> None:
+    lines: Counter[tuple[str, str]] = Counter()
+    for step in visible(plan):
+        root, mark, _ = step.path.partition("/skills/")
+        lines["+" if step.before is None else "-" if step.after is None else "~", root + mark] += 1
+    for (sign, path), files in lines.items():
+        amount = f" ({count(files, 'file')})" if path.endswith("/") else ""
+        say(f"  {sign} {short(path, plan.places.home)}{amount}", COLOURS[sign])
+
+
+def diff(before: bytes, after: bytes, old_name: str, new_name: str) -> None:
+    if b"\0" in before + after:
+        say(f"Binary files {old_name} and {new_name} differ")
+        return
+    old, new = (data.decode(errors="replace").splitlines() for data in (before, after))
+    lines = list(difflib.unified_diff(old, new, old_name, new_name, lineterm=""))
+    for line in lines or [f"~ {new_name}: an empty file, or only its permissions or line endings change"]:
+        # A pack's text must not drive the terminal.
+        say(
+            "".join(each if each.isprintable() or each == "\t" else "\ufffd" for each in line),
+            COLOURS.get(line[:1]),
+        )
+
+
+def plan_diff(plan: Plan) -> None:
+    for path, before, after in visible(plan):
+        names = (path if side else "/dev/null" for side in (before, after))
+        diff(before.data if before else b"", after.data if after else b"", *names)
+
+
+def remarks(plan: Plan) -> None:
+    for note in plan.notes:
+        say(short(note, plan.places.home), "yellow")
+    for each in plan.deviations:
+        text = DEVIATIONS[each.kind].format(path=short(each.path, plan.places.home), pack=each.pack)
+        say(text, "red" if each.kind == "conflict" else "yellow")
+
+
+def next_step(hosts: Iterable[Host]) -> str:
+    titles: dict[str, list[str]] = {}
+    for profile in {host.name: host.profile for host in hosts}.values():
+        titles.setdefault(profile.restart, []).append(profile.title)
+    return "\n".join(f"Next, in {', '.join(names)}: {action}." for action, names in titles.items())

@@ -1,0 +1,5 @@
+"""handoff."""
+
+import typer
+
+app = typer.Typer()

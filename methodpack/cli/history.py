@@ -1,0 +1,98 @@
+"""diff, resolve, undo and history."""
+
+import time
+from typing import Annotated
+
+import typer
+
+from methodpack.cli.options import DryRun, Json, Yes
+from methodpack.cli.output import as_json, say, short, table
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: methodpack diff superpowers")
+def diff(
+    pack: Annotated[str | None, typer.Argument(help="Default: every pack.")] = None, json: Json = False
+) -> None:
+    """Show how your copies differ from the packs' versions, conflicts included."""
+    from methodpack.cli import changes, session
+    from methodpack.reconcile import operations
+
+    plan, _ = session.look(
+        lambda plan: [operations.survey(plan, scope) for scope in operations.installed(plan, pack)]
+    )
+    found = [each for each in plan.deviations if pack in (None, each.pack)]
+    if json:
+        as_json({"files": [{"path": each.path, "pack": each.pack, "state": each.kind} for each in found]})
+        return
+    for each in found:
+        say(
+            f"{each.kind}: {short(each.path, plan.places.home)}",
+            "red" if each.kind == "conflict" else "yellow",
+        )
+        changes.diff(each.new, each.mine, f"the version of {each.pack}", "yours")
+    say(
+        "Settle one with `methodpack resolve PATH --keep-mine` or `--take-new`."
+        if found
+        else "You have no edits."
+    )
+
+
+@app.command(epilog="Example: methodpack resolve ~/.claude/CLAUDE.md --take-new")
+def resolve(
+    path: Annotated[str, typer.Argument(help="A file, or a skill's folder.")],
+    keep_mine: Annotated[
+        bool, typer.Option("--keep-mine", help="Keep your version, as an edit of the new one.")
+    ] = False,
+    take_new: Annotated[
+        bool, typer.Option("--take-new", help="Replace yours with the pack's version.")
+    ] = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+) -> None:
+    """Settle a conflict, or give up an edit."""
+    from methodpack.cli import session
+    from methodpack.reconcile import operations
+
+    if keep_mine == take_new:
+        raise typer.BadParameter("give exactly one of them", param_hint="--keep-mine / --take-new")
+    plan, _ = session.write(
+        lambda plan: operations.resolve(plan, plan.places.expand(path), "mine" if keep_mine else "new"),
+        dry_run,
+    )
+    headline = f"Kept your version of {path}." if keep_mine else f"Took the pack's version of {path}."
+    session.conclude(plan, headline, "`methodpack undo` reverses this.", packs=())
+
+
+@app.command(epilog="Example: methodpack undo --dry-run")
+def undo(dry_run: DryRun = False, yes: Yes = False) -> None:
+    """Reverse the latest change, unless a file of it has been edited since."""
+    from methodpack.cli import session
+    from methodpack.reconcile.undo import undo
+
+    plan, change = session.write(undo, dry_run, ask=not yes)
+    session.conclude(plan, f"Undid `{change.command}`.", "Next: start a new conversation in your hosts.")
+
+
+@app.command(epilog="Example: methodpack history")
+def history(json: Json = False) -> None:
+    """List the last 50 changes, newest first."""
+    from methodpack.cli import session
+
+    _, found = session.look(lambda plan: plan.store.changes())
+    rows = [
+        {
+            "id": each.id,
+            "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(each.time)),
+            "state": each.state,
+            "command": each.command,
+        }
+        for each in found
+    ]
+    if json:
+        as_json({"changes": rows})
+    elif rows:
+        table(("#", "Time", "State", "Command"), ([str(value) for value in row.values()] for row in rows))
+    else:
+        say("Nothing has been changed yet.")

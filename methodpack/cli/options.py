@@ -1,0 +1,47 @@
+"""The flags that several commands share."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+
+class Scope(StrEnum):
+    user = "user"
+    project = "project"
+    local = "local"
+    global_ = "global"
+
+
+class ModeScope(StrEnum):
+    user = "user"
+    project = "project"
+    local = "local"
+    both = "both"
+    global_ = "global"
+
+
+class Mode(StrEnum):
+    auto = "auto"
+    explicit = "explicit"
+
+
+def scope_name(scope: StrEnum) -> str:
+    return "user" if scope == "global" else scope.value
+
+
+def scope_filter(scope: Scope | None) -> str | None:
+    return None if scope is None else scope_name(scope)
+
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change as a diff and write nothing.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before writing.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AllowHooks = Annotated[
+    bool, typer.Option("--allow-hooks", help="Let hosts run the pack's own hooks and MCP servers.")
+]
+PackOption = Annotated[str | None, typer.Option("--pack", metavar="PACK", help="Only this pack.")]
+OnlyScope = Annotated[
+    Scope | None,
+    typer.Option("--scope", metavar="SCOPE", case_sensitive=False, help="Only user, project or local scope."),
+]

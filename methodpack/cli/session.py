@@ -1,0 +1,82 @@
+"""Where a command meets the engine. Home, environment and working folder enter here."""
+
+import os
+import shlex
+import sys
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+import typer
+
+from methodpack.cli import changes, output
+from methodpack.reconcile import transaction
+from methodpack.reconcile.code import NeedsConsent
+from methodpack.reconcile.plan import Options, Plan
+from methodpack.runtime.places import Places, locate
+
+T = TypeVar("T")
+
+
+def here() -> Places:
+    return locate(dict(os.environ), os.getcwd())
+
+
+def command_line() -> str:
+    """For the history, without any password in a URL."""
+    from methodpack.packs.address import without_credentials
+
+    return shlex.join([os.path.basename(sys.argv[0]), *map(without_credentials, sys.argv[1:])])
+
+
+def look(operation: Callable[[Plan], T], *, recover: bool = True, frozen: bool = False) -> tuple[Plan, T]:
+    """Plan and leave it at that. Planning runs no code of a pack's, so it needs no consent."""
+    options = Options(
+        dry_run=True, recover=recover, allow_hooks=True, frozen=frozen, progress=output.progress
+    )
+    return transaction.run(here(), "", operation, options)
+
+
+def write(
+    operation: Callable[[Plan], T],
+    dry_run: bool,
+    *,
+    ask: bool = False,
+    allow_hooks: bool = False,
+    frozen: bool = False,
+    places: Places | None = None,
+) -> tuple[Plan, T]:
+    """`ask` prompts first, where there is a terminal to ask on."""
+    interactive = sys.stdin.isatty() and sys.stdout.isatty()
+
+    def confirm(plan: Plan) -> None:
+        if ask and interactive and changes.visible(plan):
+            changes.summary(plan)
+            typer.confirm("Make these changes?", default=True, abort=True)
+
+    options = Options(dry_run, not dry_run, allow_hooks, frozen, output.progress)
+    try:
+        return transaction.run(places or here(), command_line(), operation, options, confirm)
+    except NeedsConsent as error:
+        if not (ask and interactive):
+            raise
+        output.say(error.cause, "yellow")
+        typer.confirm("Allow it?", abort=True)
+    return write(operation, dry_run, ask=ask, allow_hooks=True, frozen=frozen, places=places)
+
+
+def conclude(plan: Plan, headline: str, next_step: str = "", packs: Collection[str] | None = None) -> None:
+    """Say what changed and what to do next. A conflict in one of `packs` (default: any) is a failure."""
+    if plan.options.dry_run:
+        changes.plan_diff(plan)
+        changes.remarks(plan)
+        output.say(
+            f"Dry run: {output.count(len(changes.visible(plan)), 'file')} would change; nothing was written."
+        )
+    else:
+        output.say(headline)
+        changes.summary(plan)
+        changes.remarks(plan)
+        if closing := next_step if plan.steps else "Nothing to change.":
+            output.say(closing)
+    if any(each.kind == "conflict" and (packs is None or each.pack in packs) for each in plan.deviations):
+        raise typer.Exit(1)

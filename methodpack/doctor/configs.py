@@ -1,0 +1,102 @@
+"""Checks of the config files, the environment and the profiles."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from methodpack.doctor.check import Check
+from methodpack.errors import Refusal, unknown
+from methodpack.formats.schema import line_of
+from methodpack.reconcile import config, intent
+from methodpack.reconcile.installs import Install
+from methodpack.reconcile.overview import DEFAULT_PACK
+from methodpack.reconcile.plan import Plan
+from methodpack.runtime import activation
+from methodpack.runtime.activation import MODE, MODES, word
+from methodpack.runtime.places import SCOPES, Places
+
+Known = dict[str, Sequence[str]]  # Each key's values; empty where any will do.
+# Aegis's own keys, which are valid in its file whether or not the pack is installed.
+AEGIS_KEYS: Known = {"tdd_mode": ("auto", "off"), "method_pack_root": (), "workspace_helper": ()}
+
+
+def files(places: Places) -> list[str]:
+    return [
+        *map(places.config_file, SCOPES),
+        intent.choices_file(places, "user"),
+        *places.own_configs.values(),
+    ]
+
+
+def well_formed(plan: Plan, path: str, installs: Sequence[Install]) -> Iterator[Check]:
+    if (text := plan.draft.text(path)) is None:
+        return
+    document = config.read(plan, path)
+    known: Known = {MODE: MODES, "strict": ("true", "false"), **AEGIS_KEYS}
+    known |= {key: setting.values for install in installs for key, setting in install.pack.settings.items()}
+    problems = list(_problems(document, known | {"packs": (), "format": ()}, path, text))
+    if path != plan.places.config_file("user"):
+        known |= dict.fromkeys(intent.Choice.__struct_fields__, ())
+    for name in activation.table_in(document, path, ("packs",)).values:
+        problems += _problems(activation.table_in(document, path, ("packs", name)).values, known, path, text)
+        if path == plan.places.config_file("user") and name in plan.places.own_configs:
+            hint = f"Move its keys to the top level of {plan.places.own_configs[name]}."
+            problems.append(
+                Refusal(f"[packs.{name}] is not read here", hint, path=path, line=line_of(text, name))
+            )
+    yield from (Check("config", "warning", str(problem), problem.hint) for problem in problems)
+    if not problems:
+        yield Check("config", "ok", path)
+
+
+def _problems(table: Mapping[str, Any], known: Known, path: str, text: str) -> Iterator[Refusal]:
+    for key, value in table.items():
+        if key not in known:
+            problem = unknown("key", key, list(known))
+        elif known[key] and word(value) not in ("", *known[key]):
+            problem = unknown(key, str(value), list(known[key]))
+        else:
+            continue
+        yield Refusal(
+            f"{problem.cause}, so the default applies", problem.hint, path=path, line=line_of(text, key)
+        )
+
+
+def environment(plan: Plan, installs: Sequence[Install]) -> Iterator[Check]:
+    env, found = plan.places.env, []
+    settings = {install.name: install.pack.settings for install in installs} or {DEFAULT_PACK: {}}
+    for pack, own in settings.items():
+        tables = activation.read_tables(plan.places, pack)
+        for name in activation.variables(pack, "auto_connect"):
+            if word(env.get(name, "")) not in ("", *activation.AUTO_CONNECT):
+                found.append(
+                    Check("environment", "warning", f"{name}={env[name]} is skipped", "Set it to 1 or 0.")
+                )
+        found += _override(
+            activation.mode_tiers(pack, env, None, []), activation.file_tiers(MODE, tables), MODES, "auto"
+        )
+        for key, setting in own.items():
+            variables = activation.setting_tiers(pack, key, env, [])
+            found += _override(variables, activation.file_tiers(key, tables), setting.values, setting.default)
+    yield from found or [Check("environment", "ok", "no variable overrides the config")]
+
+
+def _override(
+    variables: Sequence[activation.Tier],
+    stored: Sequence[activation.Tier],
+    values: Sequence[str],
+    default: str,
+) -> Iterator[Check]:
+    if (tier := activation.winner(variables)) is None:
+        return
+    forced, otherwise = (activation.decide(tiers, values, default) for tiers in (variables, stored))
+    if tier.value not in values:
+        yield Check(
+            "environment", "warning", forced.reason, f"Set it to one of {', '.join(values)}, or unset it."
+        )
+    elif forced.value != otherwise.value:
+        detail = f"{forced.reason} overrides {otherwise.reason}"
+        yield Check("environment", "warning", detail, f"Unset {tier.name} if the config should decide.")
+
+
+def profiles(plan: Plan) -> Iterator[Check]:
+    yield Check("profiles", "ok", f"all {len(plan.catalog)} load")

@@ -1,0 +1,87 @@
+"""Running every check. One that fails, even to run, does not stop the others."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from methodpack.doctor import blocks, configs, drift, gate, neighbours, skills
+from methodpack.doctor.check import Check, failed
+from methodpack.errors import Refusal
+from methodpack.hosts.catalog import find_profile
+from methodpack.reconcile import transaction
+from methodpack.reconcile.installs import Install
+from methodpack.reconcile.overview import installs_in
+from methodpack.reconcile.plan import Options, Plan
+from methodpack.runtime.places import SCOPES, Places
+
+# Each takes the plan, an install and one of its hosts.
+HOST_CHECKS = {
+    "block": blocks.reaches,
+    "block-limit": blocks.within_limit,
+    "mode": blocks.follows_mode,
+    "gate": gate.registered_once,
+    "gate-output": gate.runs,
+    "bootstrap-size": gate.bootstrap_fits,
+    "skills": skills.loadable,
+    "skills-once": skills.exposed_once,
+    "home": neighbours.home_in_use,
+}
+
+
+def examine(places: Places, hosts: Sequence[str], pack: str | None = None) -> list[Check]:
+    options = Options(dry_run=True, recover=False, allow_hooks=True)
+    try:
+        return transaction.run(places, "", partial(_examine, words=hosts, pack=pack), options)[1]
+    except transaction.Interrupted as error:
+        return [Check("journal", "error", str(error), "Run `methodpack doctor --fix`, which rolls it back.")]
+
+
+def _examine(plan: Plan, words: Sequence[str], pack: str | None) -> list[Check]:
+    only = {find_profile(plan.catalog, word).host for word in words}
+    checks: list[Check] = []
+
+    def attempt(name: str, check: Callable[[], Iterable[Check]], host: str = "") -> None:
+        try:
+            checks.extend(each._replace(host=each.host or host) for each in check())
+        except (Refusal, OSError) as error:
+            if all(each.detail != str(error) for each in checks):  # One broken file stops several checks.
+                checks.append(failed(name, error, host))
+
+    installs: list[Install] = []
+
+    def gather(scope: str) -> list[Check]:
+        installs.extend(installs_in(plan, scope))
+        return []
+
+    for scope in SCOPES:
+        attempt("config", partial(gather, scope))
+    for path in configs.files(plan.places):
+        attempt("config", partial(configs.well_formed, plan, path, installs))
+    attempt("environment", partial(configs.environment, plan, installs))
+    attempt("profiles", partial(configs.profiles, plan))
+    for install in installs:
+        for host in install.hosts if pack in (None, install.name) else ():
+            for name, check in HOST_CHECKS.items() if not only or host.name in only else ():
+                attempt(name, partial(check, plan, install, host), host.name)
+    for scope in SCOPES:
+        fresh = replace(
+            plan, notes=[], deviations=[]
+        )  # Its draft gets the mends, which the other checks must not see.
+        attempt("files", partial(drift.in_step, fresh, scope, pack))
+        attempt("settings", partial(neighbours.shared_files, plan, scope))
+    attempt("predecessors", partial(neighbours.predecessors, plan, installs))
+
+    used = {host.name for install in installs for host in install.hosts}
+    for name in sorted(only - used):
+        checks.append(
+            Check(
+                "packs",
+                "error",
+                "no pack is installed for it",
+                f"Run `methodpack install --host {name}`.",
+                name,
+            )
+        )
+    if not installs and all(each.severity != "error" for each in checks):
+        checks.append(Check("packs", "warning", "no pack is installed", "Run `methodpack install`."))
+    return [each for each in dict.fromkeys(checks) if not only or each.host in ("", *only)]

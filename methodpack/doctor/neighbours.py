@@ -1,0 +1,44 @@
+"""Checks of what other programs do to the same files."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from methodpack.doctor.check import Check
+from methodpack.hosts.host import Host, home_of
+from methodpack.reconcile import receipt, takeover
+from methodpack.reconcile.installs import Install
+from methodpack.reconcile.plan import Plan
+from methodpack.runtime.files import BOM
+
+
+def home_in_use(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
+    current = home_of(host.profile, plan.places)
+    if all(each.home != current for each in install.hosts if each.name == host.name):
+        detail = f"{install.name} is installed in {host.home}, but from here the host would use {current}"
+        fix = f"Set {host.profile.home.variable}, or install again with --host {host.name} to cover both."
+        yield Check("home", "warning", detail, fix)
+
+
+def shared_files(plan: Plan, scope: str) -> Iterator[Check]:
+    for path, format in {part.path: part.format for part in receipt.read(plan, scope).parts}.items():
+        if format in ("json", "jsonc") and (plan.draft.text(path) or "").startswith(BOM):
+            detail = f"{path} starts with a byte order mark, which some hosts reject"
+            yield Check("settings", "warning", detail, "Save it as UTF-8 without one.")
+        names = (
+            f"dot_{name[1:]}" if name[:1] == "." else name
+            for name in path.removeprefix(plan.places.home).split("/")
+        )
+        if os.path.exists(f"{os.path.dirname(plan.places.data)}/chezmoi{'/'.join(names)}"):
+            detail = f"chezmoi manages {path}, and its next apply may undo our edit"
+            yield Check("settings", "warning", detail, "Run `chezmoi re-add` after methodpack changes it.")
+
+
+def predecessors(plan: Plan, installs: Sequence[Install]) -> Iterator[Check]:
+    for pack, predecessor in takeover.PREDECESSORS.items():
+        taken_over = any(install.name == pack for install in installs)
+        adopt = f"To bring it under methodpack, run `{takeover.adoption(plan, pack)}`."
+        for path in takeover.old_blocks(plan, pack):
+            fix = "Delete it, or install for the host that reads this file." if taken_over else adopt
+            yield Check("predecessors", "warning", f"{path} has a block that {predecessor.title} wrote", fix)
+        if not taken_over and (traces := takeover.old_traces(plan, pack)):
+            yield Check("predecessors", "warning", f"{predecessor.title} is installed: {traces[0]}", adopt)

@@ -1,0 +1,75 @@
+"""Checks that a host finds each skill, and finds it once."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from methodpack.doctor.check import Check
+from methodpack.errors import Refusal
+from methodpack.formats import frontmatter
+from methodpack.hosts.host import Host, host_at
+from methodpack.reconcile.installs import Install
+from methodpack.reconcile.plan import Plan
+from methodpack.runtime.files import BOM, decode
+
+MAX_DEPTH = 4
+
+
+def loadable(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
+    for skill in install.skills:
+        path = f"{install.root(host)}/{skill.folder}/SKILL.md"
+        if (data := plan.draft.read(path)) is not None and (problem := _problem(data, skill.folder)):
+            fix = "Mend it, or run `methodpack resolve PATH --take-new`."
+            yield (
+                Check("skills", "error", f"{path}: {problem}, for which hosts drop a skill in silence", fix)
+            )
+
+
+def _problem(data: bytes, name: str) -> str:
+    try:
+        text = decode(data)
+        fields, _ = frontmatter.parse(text)
+    except Refusal as error:
+        return str(error)
+    if text.startswith(BOM):
+        return "it starts with a byte order mark"
+    if not fields.get("description"):
+        return "it has no description"
+    return "" if fields.get("name") == name else f"its name is not {name}"
+
+
+def exposed_once(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
+    if not install.skills:
+        return
+    other = host_at(host.profile, plan.places, "project" if host.scope == "user" else "user")
+    copies: dict[str, dict[str, str]] = {skill.folder: {} for skill in install.skills}
+    for root in (*host.all_roots(install.name), *other.all_roots(install.name)):
+        for path in _skill_files(root, MAX_DEPTH if host.profile.nested_skills else 1):
+            copies.get(_name(path), {}).setdefault(os.path.realpath(path), os.path.dirname(path))
+    twice = {name: sorted(paths.values()) for name, paths in copies.items() if len(paths) > 1}
+    if twice:
+        name, folders = min(twice.items())
+        more = f"; so are {len(twice) - 1} more" if len(twice) > 1 else ""
+        detail = f"{name} is exposed twice, in {' and '.join(folders)}{more}"
+        fix = "Keep one copy: remove the other, or uninstall at one scope."
+        yield Check("skills-once", "error" if host.profile.duplicates_break else "warning", detail, fix)
+    elif all(copies.values()):
+        yield Check(
+            "skills-once", "ok", f"each of the {len(copies)} skills of {install.name} is exposed once"
+        )
+
+
+def _skill_files(folder: str, depth: int) -> Iterator[str]:
+    for name in sorted(os.listdir(folder)) if depth and os.path.isdir(folder) else ():
+        if os.path.isfile(path := f"{folder}/{name}/SKILL.md"):
+            yield path
+        yield from _skill_files(f"{folder}/{name}", depth - 1)
+
+
+def _name(path: str) -> str:
+    """Most hosts go by the front matter, so a backup under another folder name is a second copy."""
+    with suppress(Refusal, OSError):
+        if name := frontmatter.parse(decode(Path(path).read_bytes()))[0].get("name"):
+            return str(name)
+    return Path(path).parent.name

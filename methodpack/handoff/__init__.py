@@ -1,0 +1,1 @@
+"""The handoff pack's hooks and state."""

@@ -1,0 +1,110 @@
+"""The shape of a profile: all that methodpack knows about a host. docs/hosts.md explains each key."""
+
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+ScopeName = Literal["user", "project", "local"]
+Format = Literal["file", "block", "json", "jsonc", "toml", "yaml", "toml-block"]
+Fact = Literal["auto", "explicit", "strict", "skills", "entry", "hooked", "shared", "free-name"]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Home(Section, frozen=True):
+    default: str = "~"
+    variable: str = ""
+    suffix: str = ""  # For a variable that names the folder above.
+
+
+class Instructions(Section, frozen=True):
+    """An instruction file that the host reads."""
+
+    path: str
+    unless: tuple[str, ...] = ()  # Not read when one of these exists,
+    unless_filled: tuple[str, ...] = ()  # or when one of these has text.
+    write: tuple[ScopeName, ...] = ("user", "project")  # The scopes that may put a block here.
+    create: bool = True
+    preamble: str = ""  # What a new file must open with.
+    limit: int = 0  # The host cuts the file after this many bytes.
+
+
+class Layout(Section, frozen=True):
+    skills: tuple[str, ...] = ()  # The roots that we may use, the host's private one first.
+    other_skills: tuple[str, ...] = ()  # Further roots that it reads.
+    instructions: tuple[Instructions, ...] = ()
+
+
+class Strict(Section, frozen=True):
+    """How the host hides a skill from the model. Switches outside the skill's folder are wiring."""
+
+    how: str
+    front_matter: dict[str, bool] = {}
+    file: str = ""  # A YAML file inside the skill, in which `keys` is set to false.
+    keys: tuple[str, ...] = ()
+
+
+class HookEvent(Section, frozen=True):
+    name: str
+    matcher: str | None = None
+    injects: bool = False  # A `context` reply reaches the model.
+
+
+class Hooks(Section, frozen=True):
+    events: dict[str, HookEvent] = {}
+    fields: dict[
+        str, str
+    ] = {}  # The payload's names for session, transcript, tool and input, where they differ.
+    # The host's own shape of each reply, with `{text}` and `{event}` to fill in.
+    context: dict[str, Any] = {}  # For the model.
+    notice: dict[str, Any] = {}  # For the user.
+    deny: dict[str, Any] = {}  # Stops a tool call. Without one, exit code 2 does.
+
+
+class Wiring(Section, frozen=True):
+    """A file, or an entry in one, that connects a pack to the host."""
+
+    path: dict[ScopeName, str | tuple[str, ...]]  # Of several, the first that exists, else the last.
+    format: Format = "file"
+    each: Literal["pack", "skill", "hook", "server"] = "pack"
+    when: tuple[Fact, ...] = ()
+    unless: tuple[Fact, ...] = ()
+    template: str = ""
+    value: Any = None
+    keys: tuple[str, ...] = ()
+    tag: str = ""
+    group: dict[str, Any] | None = None
+
+    def patterns(self, scope: str) -> tuple[str, ...]:
+        """The local scope follows the project's unless it has a path of its own."""
+        paths = {str(name): path for name, path in self.path.items()}
+        found = paths.get(scope, paths.get("project", ()) if scope == "local" else ())
+        return (found,) if isinstance(found, str) else found
+
+
+class Profile(Section, frozen=True):
+    name: str
+    host: str
+    title: str
+    format: Literal[1] = 1
+    summary: str = ""
+    aliases: tuple[str, ...] = ()
+    default: bool = True  # The profile that the host's name stands for.
+    mode: Literal["", "auto", "explicit"] = ""  # Set where the profile and the mode are tied.
+    tested: str = ""  # The version that it was run on; empty when it is from documentation.
+    program: str = ""
+    restart: str = "start a new conversation"
+    bootstrap: Literal["gate", "block", "wiring", "none"] = "none"
+    imports: bool = False  # An `@file` line in an instruction file is followed.
+    reads_ancestors: bool = False  # Instruction files above the project are read too.
+    nested_skills: bool = False
+    lists_descriptions: bool = True  # Else the model sees only the names of skills.
+    duplicates_break: bool = False  # Two copies of a skill stop it from working.
+    home: Home = field(default_factory=Home)
+    user: Layout = field(default_factory=Layout)
+    project: Layout = field(default_factory=Layout)
+    strict: Strict | None = None
+    hooks: Hooks = field(default_factory=Hooks)
+    wiring: tuple[Wiring, ...] = ()

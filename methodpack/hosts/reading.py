@@ -1,0 +1,74 @@
+"""Which instruction files a host reads, given what exists."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from methodpack.hosts.host import Host
+from methodpack.hosts.profile import Instructions
+from methodpack.runtime.files import BOM
+from methodpack.runtime.places import ancestors, slashed
+
+
+@dataclass(frozen=True)
+class View:
+    """The instruction files as they are, or would be without our blocks."""
+
+    real: Callable[[str], str]
+    text: Callable[[str], str | None]  # None when there is no such file.
+
+    def filled(self, path: str) -> bool:
+        text = (self.text(path) or "").removeprefix(BOM)
+        return bool(re.sub(r"(?m)^\s*<!--.*-->\s*$", "", text).strip())
+
+
+def hidden_by(host: Host, file: Instructions, view: View, added: Collection[str] = ()) -> str | None:
+    """The file that keeps the host from reading `file`, if those in `added` had text as well."""
+    for name in (*file.unless, *file.unless_filled):
+        for path in _locations(host, name):
+            if view.real(path) in added or (
+                view.text(path) is not None if name in file.unless else view.filled(path)
+            ):
+                return path
+    return None
+
+
+def files_read(host: Host, view: View, added: Collection[str] = ()) -> set[str]:
+    """The real paths of the files with text that the host reads."""
+    found = set()
+    for file in host.layout.instructions:
+        if not hidden_by(host, file, view, added):
+            for path in _locations(host, file.path):
+                found |= {path, *(_imports(path, view) if host.profile.imports else ())}
+    return {view.real(path) for path in found if view.real(path) in added or view.filled(path)}
+
+
+def fallbacks_below(host: Host, view: View, added: Collection[str]) -> list[str]:
+    """Files in subfolders that `added` would hide from a host started there."""
+    if host.scope == "user" or not host.profile.reads_ancestors:
+        return []
+    return [
+        slashed(path)
+        for file in host.layout.instructions
+        if file.unless_filled and hidden_by(host, file, view, added) and not hidden_by(host, file, view)
+        for depth in ("*", "*/*")
+        for path in glob.glob(f"{glob.escape(host.places.project)}/{depth}/{file.path}")
+    ]
+
+
+def _locations(host: Host, name: str) -> list[str]:
+    if host.scope == "user" or not host.profile.reads_ancestors:
+        return [host.path(name)]
+    # In the home folder, `.claude/CLAUDE.md` and its like are the user-level files, which hide nothing.
+    return [
+        f"{folder.rstrip('/')}/{name}"
+        for folder in ancestors(host.places.project)
+        if "/" not in name or folder != host.places.home
+    ]
+
+
+def _imports(path: str, view: View) -> list[str]:
+    names = re.findall(r"(?:^|[\s\ufeff])@([\w./-]+\.md)\b", view.text(path) or "")
+    return [slashed(os.path.normpath(os.path.join(os.path.dirname(path), name))) for name in names]

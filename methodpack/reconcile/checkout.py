@@ -1,0 +1,38 @@
+"""Keeping the local scope out of git's sight."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable
+
+from methodpack.errors import Refusal
+from methodpack.formats.address import Address
+from methodpack.reconcile.parts import Wanted
+from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.receipt import Part
+from methodpack.runtime.places import Places, git_root, slashed
+
+
+def tracked_files(places: Places) -> set[str]:
+    names = _git(places, "ls-files", "-z").split("\0") if git_root(places.project) else []
+    return {f"{places.project}/{name}" for name in names}
+
+
+def ignore_block(plan: Plan, paths: Iterable[str]) -> list[Wanted]:
+    places = plan.places
+    relative = sorted({slashed(os.path.relpath(plan.draft.real(path), places.project)) for path in paths})
+    if not relative or not git_root(places.project):
+        return []
+    exclude, own = _git(places, "rev-parse", "--git-path", "info/exclude", "--git-dir").splitlines()
+    # All worktrees of a repository share the file, so each has a block of its own.
+    name = "local" if own == ".git" else "local-" + re.sub(r"[^a-z0-9]+", "-", os.path.basename(own).lower())
+    body = "".join("/" + re.sub(r"([][*?\\ ])", r"\\\1", path) + "\n" for path in relative)
+    path = slashed(os.path.normpath(os.path.join(places.project, exclude)))
+    return [Wanted(Part("", path, "ignore", Address(tag=name), body))]
+
+
+def _git(places: Places, *arguments: str) -> str:
+    done = subprocess.run(["git", *arguments], cwd=places.project, env=places.env, capture_output=True)
+    if done.returncode:
+        raise Refusal(f"git failed: {os.fsdecode(done.stderr).strip()}", path=places.project)
+    return os.fsdecode(done.stdout)

@@ -1,0 +1,109 @@
+"""Reading and atomically replacing one thing on disk. Only a transaction calls `apply`."""
+
+import errno
+import hashlib
+import os
+import stat
+from contextlib import suppress
+from typing import NamedTuple
+
+from methodpack.errors import Refusal
+
+
+class Entry(NamedTuple):
+    """A file, a folder, or a link with its target as `data`."""
+
+    data: bytes
+    mode: int
+
+
+class Step(NamedTuple):
+    path: str  # No link is among its parents.
+    before: Entry | None
+    after: Entry | None
+
+    @property
+    def is_folder(self) -> bool:
+        entry = self.before or self.after
+        return entry is not None and stat.S_ISDIR(entry.mode)
+
+    def reversed(self) -> "Step":
+        return Step(self.path, self.after, self.before)
+
+
+class Changed(Refusal):
+    """Another program wrote a file between the plan and its step."""
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def read_entry(path: str) -> Entry | None:
+    try:
+        mode = os.lstat(path).st_mode
+        if stat.S_ISLNK(mode):
+            return Entry(os.fsencode(os.readlink(path)), mode)
+        if not stat.S_ISREG(mode):
+            return Entry(b"", mode)
+        with open(path, "rb", buffering=0) as file:
+            return Entry(file.readall(), mode)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def holds(path: str, entry: Entry | None) -> bool:
+    found = read_entry(path)
+    if found is None or entry is None:
+        return found is entry
+    return found.data == entry.data and stat.S_IFMT(found.mode) == stat.S_IFMT(entry.mode)
+
+
+def staging_path(path: str) -> str:
+    """Predictable, so that recovery can clear it away."""
+    return f"{os.path.dirname(path)}/.methodpack-staged"
+
+
+def apply(step: Step) -> None:
+    path, before, after = step
+    if step.is_folder:
+        _apply_to_folder(path, after)
+        return
+    if after is not None:
+        _stage(step, after)
+    if not holds(path, before):
+        raise Changed("another program changed it meanwhile", "Run the command again.", path=path)
+    if after is None:
+        os.unlink(path)
+    else:
+        os.replace(staging_path(path), path)
+
+
+def _apply_to_folder(path: str, after: Entry | None) -> None:
+    if after is not None:
+        with suppress(FileExistsError):
+            os.mkdir(path, stat.S_IMODE(after.mode))
+        return
+    try:
+        os.rmdir(path)
+    except OSError as error:  # A folder that someone else has put something in is theirs now.
+        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOENT, errno.ENOTDIR):
+            raise
+
+
+def _stage(step: Step, after: Entry) -> None:
+    staged = staging_path(step.path)
+    if stat.S_ISLNK(after.mode):
+        os.symlink(os.fsdecode(after.data), staged)
+        return
+    # Exclusive, so that a link planted under this name is never followed.
+    with open(staged, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        file.write(after.data)
+        if step.before is not None:  # A power cut must not leave an empty file where a full one was.
+            file.flush()
+            os.fsync(file.fileno())
+    if step.before is not None and hasattr(os, "chown"):
+        owner = os.stat(step.path)
+        with suppress(PermissionError):
+            os.chown(staged, owner.st_uid, owner.st_gid)
+    os.chmod(staged, stat.S_IMODE(after.mode))

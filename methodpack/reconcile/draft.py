@@ -1,0 +1,163 @@
+"""The disk as it will be: planning reads through it and writes only to it."""
+
+import os
+import stat
+from collections.abc import Iterable
+
+from methodpack.errors import Refusal
+from methodpack.reconcile.disk import Entry, Step, digest, read_entry
+from methodpack.runtime.files import check_size, decode
+from methodpack.runtime.places import Places, inside, slashed
+
+LINK = stat.S_IFLNK | 0o777
+
+
+class Draft:
+    def __init__(self, places: Places) -> None:
+        self.blobs: dict[str, bytes] = {}  # Content that a receipt will refer to, by digest.
+        self._digests: dict[bytes, str] = {}
+        self._reals: dict[str, str] = {}
+        self._found: dict[str, Entry | None] = {}
+        self._planned: dict[str, Entry | None] = {}
+        self._unlinked: dict[str, Entry] = {}
+        self._linked: dict[str, Entry] = {}
+        self._pruned: set[str] = set()
+        self._private = tuple(
+            f"{self.real(folder)}/" for folder in (places.config, places.data, places.state)
+        )
+        self._umask = os.umask(0)
+        os.umask(self._umask)
+
+    def real(self, path: str) -> str:
+        """The path with every link followed. Like `realpath`, but each folder is looked at once."""
+        if path not in self._reals:
+            parent, _, name = path.rpartition("/")
+            found = f"{self.real(parent)}/{name}" if parent else path
+            if os.path.islink(found) and not self._behind_removed_link(found):
+                found = slashed(os.path.realpath(found))
+            self._reals[path] = found
+        return self._reals[path]
+
+    def entry(self, path: str) -> Entry | None:
+        real = self.real(path)
+        if real in self._planned:
+            return self._planned[real]
+        if real not in self._found:
+            entry = None if self._behind_removed_link(real) else read_entry(real)
+            if entry is not None and not stat.S_ISREG(entry.mode):
+                raise Refusal("not a regular file", "Move it out of the way.", path=path)
+            self._found[real] = entry
+        return self._found[real]
+
+    def read(self, path: str) -> bytes | None:
+        entry = self.entry(path)
+        return None if entry is None else entry.data
+
+    def text(self, path: str) -> str | None:
+        """A config or instruction file."""
+        check_size(path)
+        data = self.read(path)
+        return None if data is None else decode(data, path)
+
+    def write(self, path: str, data: bytes, executable: bool | None = None) -> None:
+        """An existing file keeps its permissions, but for a change of `executable`."""
+        real = self.real(path)
+        old = self.entry(path) or self._found.get(real)
+        mode = old.mode if old else stat.S_IFREG | self._new_mode(real, 0o666)
+        if executable is not None and executable != bool(mode & stat.S_IXUSR) and os.name == "posix":
+            mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+        self._planned[real] = Entry(data, mode)
+
+    def delete(self, path: str) -> None:
+        self.entry(path)
+        self._planned[self.real(path)] = None
+
+    def unlink(self, path: str) -> str:
+        """Remove a link itself, and give its target."""
+        path = self._own_place(path)
+        self._unlinked[path] = Entry(os.fsencode(target := os.readlink(path)), LINK)
+        self._reals.clear()
+        return target
+
+    def link(self, path: str, target: str) -> None:
+        self._linked[self._own_place(path)] = Entry(os.fsencode(target), LINK)
+
+    def prune(self, folders: Iterable[str]) -> None:
+        """Remove those of these folders that end up empty."""
+        self._pruned.update(map(self.real, folders))
+
+    def keep(self, data: bytes) -> str:
+        if data not in self._digests:
+            self._digests[data] = digest(data)
+            self.blobs[self._digests[data]] = data
+        return self._digests[data]
+
+    def new_folders(self) -> list[str]:
+        missing: set[str] = set()
+        for folder in {path.rpartition("/")[0] for path, entry in self._planned.items() if entry}:
+            while folder and folder not in missing and not self._is_folder(folder):
+                if os.path.lexists(folder) and not self._behind_removed_link(folder):
+                    raise Refusal(
+                        "a file is where a folder is needed", "Move it out of the way.", path=folder
+                    )
+                missing.add(folder)
+                folder = folder.rpartition("/")[0]
+        return sorted(missing)
+
+    def steps(self) -> list[Step]:
+        """In the order of planning, with deletions last, so that no hook outlives the file it runs."""
+        changes = [Step(path, self._found[path], entry) for path, entry in self._planned.items()]
+        changes = sorted(
+            (step for step in changes if step.before != step.after), key=lambda step: not step.after
+        )
+        for step in changes:
+            _check_writable(step)
+        emptied = self._emptied({step.path for step in changes if step.after is None})
+        gone = {*emptied, *(step.path for step in changes if step.after is None)}
+        return [
+            *(Step(path, entry, None) for path, entry in self._unlinked.items()),
+            *(
+                Step(path, None, Entry(b"", stat.S_IFDIR | self._new_mode(path, 0o777)))
+                for path in self.new_folders()
+            ),
+            *changes,
+            *(Step(path, read_entry(path), None) for path in emptied),
+            *(
+                Step(path, None, to)
+                for path, to in self._linked.items()
+                if path in gone or not os.path.lexists(path)
+            ),
+        ]
+
+    def _emptied(self, deleted: set[str]) -> list[str]:
+        needed = {path.rpartition("/")[0] for path, entry in self._planned.items() if entry}
+        needed |= {path.rpartition("/")[0] for path in (*self.new_folders(), *self._linked)}
+        emptied = []
+        for folder in sorted(self._pruned - needed, reverse=True):
+            if self._is_folder(folder) and all(f"{folder}/{name}" in deleted for name in os.listdir(folder)):
+                deleted.add(folder)
+                emptied.append(folder)
+        return emptied
+
+    def _new_mode(self, real: str, widest: int) -> int:
+        return widest & (0o700 if f"{real}/".startswith(self._private) else ~self._umask)
+
+    def _own_place(self, path: str) -> str:
+        parent, _, name = path.rpartition("/")
+        return f"{self.real(parent)}/{name}"
+
+    def _is_folder(self, path: str) -> bool:
+        return os.path.isdir(path) and not self._behind_removed_link(path)
+
+    def _behind_removed_link(self, path: str) -> bool:
+        return bool(self._unlinked) and any(inside(path, link) for link in self._unlinked)
+
+
+def _check_writable(step: Step) -> None:
+    if step.before is None:
+        return
+    # Renaming would get past both; the first is a wish of the user's, and the second would part the names.
+    if not step.before.mode & 0o222:
+        raise Refusal("the file is read-only", "Make it writable (chmod u+w) and run again.", path=step.path)
+    if step.after and os.stat(step.path).st_nlink > 1:
+        raise Refusal("the file has hard links", "Replace them with symbolic links.", path=step.path)

@@ -1,0 +1,195 @@
+"""Bringing a scope into line with its packs. Every command that installs or removes anything ends here."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from methodpack.errors import Refusal
+from methodpack.hosts.placement import Target
+from methodpack.reconcile import (
+    cards,
+    checkout,
+    code,
+    config,
+    instructions,
+    intent,
+    launcher,
+    receipt,
+    takeover,
+)
+from methodpack.reconcile.files import File, Files
+from methodpack.reconcile.installs import Install, work_out
+from methodpack.reconcile.members import Member, at_pin
+from methodpack.reconcile.parts import Parts, Wanted
+from methodpack.reconcile.plan import Plan, Policy
+from methodpack.reconcile.receipt import PackRecord, Receipt
+from methodpack.reconcile.skills import prepare_folders, skill_files
+from methodpack.reconcile.wiring import wire
+from methodpack.runtime.places import inside
+
+SIBLING = {"project": "local", "local": "project"}
+
+
+@dataclass(frozen=True)
+class Reconciled:
+    installs: Sequence[Install]
+    targets: Sequence[Target]
+    receipt: Receipt
+
+
+def open_scope(plan: Plan, scope: str, without: Collection[str] = ()) -> dict[str, Member]:
+    """The scope's packs at their pinned versions, but for those that the caller replaces or removes.
+
+    What is pinned but has no receipt, as in a fresh clone, is adopted first.
+    """
+    choices, pins = intent.read_choices(plan, scope), intent.read_pins(plan, scope)
+    strangers = (choices.keys() & pins.keys()) - receipt.read(plan, scope).packs.keys() if pins else set()
+    names = [name for name in choices if strangers or name not in without]
+    members = {name: at_pin(plan, scope, name, choices[name], pins.get(name)) for name in names}
+    if strangers:
+        unverified = [name for name in strangers if members[name].pin.hash != pins[name].hash]
+        earlier = len(plan.deviations)
+        reconcile(plan, scope, members, Policy(adopt=strangers, unverified=unverified))
+        del plan.deviations[earlier:]  # The caller's own pass finds them again.
+    return {name: member for name, member in members.items() if name not in without}
+
+
+def reconcile(plan: Plan, scope: str, members: Mapping[str, Member], policy: Policy) -> Reconciled:
+    if members and scope != "user" and plan.places.project == plan.draft.real(plan.places.home):
+        raise Refusal(
+            "the home folder cannot be a project", "Change to a project's folder, or use --scope user."
+        )
+    last = receipt.read(plan, scope)
+    installs = [work_out(plan, scope, member, last) for _, member in sorted(members.items())]
+    packs = {install.name: _prepare(plan, install, last, policy) for install in installs}
+    if installs:
+        launcher.ensure(plan, set().union(*(code.our_packages(install.pack) for install in installs)))
+
+    files = Files(plan, scope, policy, last.files)
+    for install in installs:
+        for file in skill_files(install):
+            files.settle(file)
+
+    # Blocks and wiring come second because they quote the entry skill as it has just been merged.
+    tracked = checkout.tracked_files(plan.places) if scope == "local" and installs else set()
+
+    def allowed(path: str) -> bool:
+        return plan.draft.real(path) not in tracked
+
+    view, targets = instructions.place(plan, installs, last, allowed)
+    wanted = list(instructions.carried_over(plan, scope, view, targets))
+    for install in installs:
+        wanted += instructions.pack_blocks(plan, install, targets, policy)
+        wanted += _connect(plan, install, targets, files, allowed)
+    if scope == "local":
+        wanted += checkout.ignore_block(plan, _local_paths(plan, packs, files, wanted, last))
+    parts = Parts(plan, scope, policy, last)
+    parts.reconcile(wanted)
+
+    for install in installs:
+        cards.write_card(plan, install, targets, packs[install.name].code)
+    files.drop_rest(_skill_folders(last.packs) - _skill_folders(packs))
+    intent.write_pins(plan, scope, {name: member.pin for name, member in members.items()})
+    paths = [*files.records, *parts.shared, *(plan.places.card_file(scope, name) for name in packs)]
+    new = Receipt(
+        1, packs, files.records, parts.records, parts.shared, _own_folders(plan, scope, last, paths, policy)
+    )
+    receipt.write(plan, scope, new)
+    _clear_away(plan, scope, last, new)
+    return Reconciled(installs, targets, new)
+
+
+def _prepare(plan: Plan, install: Install, last: Receipt, policy: Policy) -> PackRecord:
+    name, draft = install.name, plan.draft
+    links = dict(last.packs[name].links) if name in last.packs else {}
+    if install.scope == "user" and name in policy.restore:
+        for link in list(takeover.old_links(plan, name, list(install.hosts))):
+            links[link] = draft.unlink(link)
+            plan.note(f"The old link {link} makes way for {name}; uninstalling puts it back.")
+    prepare_folders(plan, install, last, adopting=name in policy.adopt)
+    return PackRecord(
+        hash=install.member.pin.hash,
+        folder=install.member.folder,
+        snapshot={
+            path: (draft.keep(data), executable) for path, (data, executable) in install.pack.sources.items()
+        },
+        skills={skill.name: install.folders(skill) for skill in install.skills},
+        homes={
+            host.name: [each.home for each in install.hosts if each.name == host.name]
+            for host in install.hosts
+            if install.scope == "user"
+        },
+        code=code.ensure(plan, install.member),
+        links=links,
+    )
+
+
+def _connect(
+    plan: Plan, install: Install, targets: Sequence[Target], files: Files, allowed: Callable[[str], bool]
+) -> list[Wanted]:
+    wanted = []
+    for host in install.hosts:
+        for thing in wire(plan, install, host, targets):
+            path = thing.path if isinstance(thing, File) else thing.part.path
+            if not allowed(path):
+                plan.note(
+                    f"{path} is left alone because git tracks it, so {host.name} gets {install.name} in part."
+                )
+            elif isinstance(thing, File):
+                files.settle(thing)
+            else:
+                wanted.append(thing)
+    return wanted
+
+
+def _skill_folders(packs: Mapping[str, PackRecord]) -> set[str]:
+    return {folder for record in packs.values() for folders in record.skills.values() for folder in folders}
+
+
+def _local_paths(
+    plan: Plan, packs: Mapping[str, PackRecord], files: Files, wanted: Sequence[Wanted], last: Receipt
+) -> set[str]:
+    """What the local scope adds to the checkout."""
+    places, draft = plan.places, plan.draft
+    folders = _skill_folders(packs)
+    in_skill = tuple(f"{folder}/" for folder in folders)
+    made = {path for path, shared in last.shared.items() if shared.original is None}
+    shared = {each.part.path for each in wanted}
+    return {
+        *folders,
+        *(path for path in files.records if not path.startswith(in_skill)),
+        *(path for path in shared if draft.read(path) is None or draft.real(path) in made or not last.packs),
+        *(places.card_file("local", name) for name in packs),
+        *([intent.lock_file(places, "local")] if packs else []),
+        *([places.config_file("local")] if draft.read(places.config_file("local")) is not None else []),
+    }
+
+
+def _own_folders(plan: Plan, scope: str, last: Receipt, paths: Sequence[str], policy: Policy) -> list[str]:
+    """Keep track of the folders that we made and still need, and prune the others."""
+    draft = plan.draft
+    needed: set[str] = set()
+    for folder in map(draft.real, paths):
+        while (folder := folder.rpartition("/")[0]) and folder not in needed:
+            needed.add(folder)
+    made = {*last.folders, *draft.new_folders()}
+    if scope in SIBLING:  # Whichever of the two leaves last removes the folders that they share.
+        made |= needed & set(receipt.read(plan, SIBLING[scope]).folders)
+        if policy.adopt:  # Git keeps no empty folder, so those in a clone are there for the files in them.
+            made |= {folder for folder in needed if inside(folder, plan.places.project)} - {
+                plan.places.project
+            }
+    elif policy.adopt:
+        made |= {folder for folder in needed if draft.read(f"{folder}/SKILL.md") is not None}
+    draft.prune(set(last.folders) - needed)
+    return sorted(made & needed)
+
+
+def _clear_away(plan: Plan, scope: str, last: Receipt, new: Receipt) -> None:
+    for name in last.packs.keys() - new.packs.keys():
+        config.confine(plan, scope, card := plan.places.card_file(scope, name))
+        plan.draft.delete(card)
+        for link, target in last.packs[name].links.items():
+            plan.draft.link(link, target)
+    if old := {each.code for each in last.packs.values()} - {each.code for each in new.packs.values()} - {""}:
+        for name in old - {record.code for each in receipt.read_all(plan) for record in each.packs.values()}:
+            launcher.remove_folder(plan, f"{plan.places.data}/code/{name}")

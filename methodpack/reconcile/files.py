@@ -1,0 +1,102 @@
+"""Whole files of ours, each judged from three states: wanted, last written and on disk."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from methodpack.errors import Refusal
+from methodpack.reconcile import config
+from methodpack.reconcile.disk import digest
+from methodpack.reconcile.merge import merge, same, with_endings_of
+from methodpack.reconcile.plan import Deviation, Kind, Plan, Policy
+from methodpack.reconcile.receipt import FileRecord
+from methodpack.runtime.places import ancestors
+
+WAY_OUT = "Install with --prefix to rename the pack's skills, choose others with --skill, or move yours away."
+
+
+class File(NamedTuple):
+    pack: str
+    path: str
+    data: bytes
+    executable: bool = False
+
+
+class Files:
+    """`settle` each wanted file, then `drop_rest`. `records` is then the new receipt's."""
+
+    def __init__(self, plan: Plan, scope: str, policy: Policy, last: Mapping[str, FileRecord]) -> None:
+        self.plan, self.scope, self.policy = plan, scope, policy
+        self.records: dict[str, FileRecord] = {}
+        self._last = {plan.draft.real(path): (path, record) for path, record in last.items()}
+        self._settled: dict[str, str] = {}
+
+    def settle(self, file: File) -> None:
+        config.confine(self.plan, self.scope, file.path)
+        real = self.plan.draft.real(file.path)
+        if real in self._settled:
+            if (other := self._settled[real]) != file.pack:
+                raise Refusal(f"both {other} and {file.pack} want this file", WAY_OUT, path=file.path)
+            return
+        self._settled[real] = file.pack
+        _, last = self._last.pop(real, ("", None))
+        self.records[file.path] = self._judge(file, last)
+
+    def _judge(self, file: File, last: FileRecord | None) -> FileRecord:
+        draft, mine = self.plan.draft, self.plan.draft.read(file.path)
+        record = FileRecord(file.pack, draft.keep(file.data))
+        side = self.policy.resolve.get(draft.real(file.path))
+        restoring = file.pack in self.policy.restore
+
+        if side == "new" or (mine is None and (last is None or restoring)):
+            draft.write(file.path, file.data, file.executable)
+            return record
+        if mine is None:
+            self._report("missing", file, b"")
+            return record
+        if same(mine, file.data):
+            if file.executable:
+                draft.write(file.path, mine, executable=True)
+            found = last.found if last else file.pack not in self.policy.adopt
+            return FileRecord(file.pack, record.digest, found)
+        if last is None:
+            if file.pack not in self.policy.adopt:
+                raise Refusal(f"is yours, and {file.pack} has a file of that name", WAY_OUT, path=file.path)
+            last = FileRecord(file.pack, "") if file.pack in self.policy.unverified else record
+        if side == "mine" or last.digest == record.digest:
+            self._report("edited", file, mine)
+            return record
+
+        base = self._base(last, mine)
+        if base is not None and same(mine, base):
+            draft.write(file.path, with_endings_of(mine, base, file.data), file.executable)
+            return record
+        merged = None if base is None else merge(base, mine, file.data, self.plan.places.env)
+        if merged is None:
+            self._report("conflict", file, mine)
+            return last
+        draft.write(file.path, merged, file.executable or None)
+        self._report("merged", file, merged)
+        return record
+
+    def drop_rest(self, leaving: Collection[str]) -> None:
+        """Of the `leaving` skill folders, one with an edit stays whole, as the user's own."""
+        rest = [(path, record) for path, record in self._last.values() if not record.found]
+        units = {path: next((each for each in ancestors(path) if each in leaving), path) for path, _ in rest}
+        kept = {units[path]: record.pack for path, record in rest if self._is_edited(path, record)}
+        for path, _ in rest:
+            if units[path] not in kept:
+                config.confine(self.plan, self.scope, path)
+                self.plan.draft.delete(path)
+        self.plan.deviations += [Deviation("released", pack, path) for path, pack in kept.items()]
+
+    def _is_edited(self, path: str, record: FileRecord) -> bool:
+        if (mine := self.plan.draft.read(path)) is None:
+            return False
+        base = self._base(record, mine)
+        return base is None or not same(mine, base)
+
+    def _base(self, last: FileRecord, mine: bytes) -> bytes | None:
+        return mine if digest(mine) == last.digest else self.plan.blob(last.digest)
+
+    def _report(self, kind: Kind, file: File, mine: bytes) -> None:
+        self.plan.deviations.append(Deviation(kind, file.pack, file.path, mine, file.data))

@@ -1,0 +1,103 @@
+"""What the user chose to install in a scope, and the lock file that pins it."""
+
+import re
+from collections.abc import Mapping
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from methodpack.errors import Refusal
+from methodpack.formats import schema
+from methodpack.reconcile import config
+from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.receipt import read_json
+from methodpack.runtime.activation import table_in
+from methodpack.runtime.places import Places
+
+
+class Choice(Struct, frozen=True):
+    """A `[packs.NAME]` table. Its other keys are the mode and the pack's settings."""
+
+    source: str = ""  # A table without one only holds settings.
+    hosts: tuple[str, ...] = ()
+    plugin: str = ""
+    prefix: str = ""
+    skills: tuple[str, ...] = ()  # All, when empty.
+    disabled: tuple[str, ...] = ()
+
+
+class Pin(Struct, frozen=True, omit_defaults=True):
+    source: str
+    hash: str
+    version: str = ""
+    commit: str = ""
+
+    @property
+    def label(self) -> str:
+        """The version, and enough of the commit or content to tell two of one version apart."""
+        identity = (self.commit or self.hash.partition(":")[2])[:7]
+        return f"{self.version} [{identity}]".strip()
+
+
+class Lock(Struct, frozen=True):
+    format: Literal[1] = 1
+    packs: dict[str, Pin] = {}
+
+
+def choices_file(places: Places, scope: str) -> str:
+    # People rewrite config.toml wholesale to set a mode, which must not uninstall their packs.
+    return f"{places.config}/packs.toml" if scope == "user" else places.config_file(scope)
+
+
+def lock_file(places: Places, scope: str) -> str:
+    return choices_file(places, scope).removesuffix(".toml") + ".lock"
+
+
+def check_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", name):
+        raise Refusal(f"'{name}' is not a pack name", "Use up to 40 lower-case letters, digits and hyphens.")
+    return name
+
+
+def read_choices(plan: Plan, scope: str) -> dict[str, Choice]:
+    path = choices_file(plan.places, scope)
+    document, text = config.read(plan, path), plan.draft.text(path) or ""
+    choices = {}
+    for name in sorted(table_in(document, path, ("packs",)).values):
+        choice = schema.convert(table_in(document, path, ("packs", name)).values, Choice, text, path)
+        if choice.source:
+            try:
+                choices[check_name(name)] = choice
+            except Refusal as error:
+                raise Refusal(error.cause, error.hint, path=path, line=schema.line_of(text, name)) from None
+    return choices
+
+
+def write_choice(plan: Plan, scope: str, name: str, choice: Choice) -> None:
+    """The empty choice removes the pack."""
+    for key, value in msgspec.structs.asdict(choice).items():
+        plain = list(value) if isinstance(value, tuple) else value
+        config.put(plan, scope, choices_file(plan.places, scope), ("packs", name, key), plain or None)
+
+
+def read_pins(plan: Plan, scope: str) -> dict[str, Pin]:
+    hint = "Restore it from git, or delete it and run `methodpack sync`."
+    return read_json(plan, lock_file(plan.places, scope), Lock, hint).packs
+
+
+def write_pins(plan: Plan, scope: str, pins: Mapping[str, Pin]) -> None:
+    path = lock_file(plan.places, scope)
+    if pins == read_pins(plan, scope):
+        return
+    if plan.options.frozen:
+        raise Refusal(
+            "out of date", "Run `methodpack sync` without --frozen, and commit the result.", path=path
+        )
+    config.confine(plan, scope, path)
+    if pins:
+        plan.draft.write(
+            path, msgspec.json.format(msgspec.json.encode(Lock(packs=dict(pins)), order="sorted")) + b"\n"
+        )
+    else:
+        plan.draft.delete(path)

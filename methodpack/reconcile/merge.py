@@ -1,0 +1,49 @@
+"""Three-way merge of a user's edit with a new version."""
+
+import difflib
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def lf(data: bytes) -> bytes:
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n")
+
+
+def same(one: bytes, other: bytes) -> bool:
+    """A checkout that converts line endings has edited nothing."""
+    return one == other or lf(one) == lf(other)
+
+
+def with_endings_of(mine: bytes, base: bytes, data: bytes) -> bytes:
+    """`data` in CRLF, if the user's copy was converted to that."""
+    converted = b"\r\n" in mine and b"\r\n" not in base and b"\0" not in data
+    return lf(data).replace(b"\n", b"\r\n") if converted else data
+
+
+def merge(base: bytes, mine: bytes, new: bytes, env: Mapping[str, str]) -> bytes | None:
+    """None on a conflict, for binary files, and without git."""
+    if b"\r\n" in mine and b"\r\n" in base and b"\r\n" in new:
+        sides = {"mine": mine, "base": base, "new": new}
+    else:
+        sides = {"mine": lf(mine), "base": lf(base), "new": lf(new)}
+    with tempfile.TemporaryDirectory(prefix="methodpack-") as folder:
+        for name, data in sides.items():
+            Path(folder, name).write_bytes(data)
+        try:
+            done = subprocess.run(
+                ["git", "merge-file", "--stdout", *sides], cwd=folder, env=env, capture_output=True
+            )
+        except FileNotFoundError:
+            return None
+    return with_endings_of(mine, sides["base"], done.stdout) if done.returncode == 0 else None
+
+
+def carry_additions(base: str, mine: str, new: str) -> str | None:
+    """`new` followed by the lines that the user added, if adding is all that they did."""
+    lines = mine.splitlines(keepends=True)
+    edits = difflib.SequenceMatcher(None, base.splitlines(keepends=True), lines, autojunk=False).get_opcodes()
+    if any(kind in ("replace", "delete") for kind, *_ in edits):
+        return None
+    return new + "".join("".join(lines[start:end]) for kind, _, _, start, end in edits if kind == "insert")

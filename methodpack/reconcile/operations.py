@@ -1,0 +1,259 @@
+"""Installing, upgrading and removing packs: each edits the intent and then reconciles."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from msgspec.structs import replace as amend
+
+from methodpack.errors import Refusal, unknown
+from methodpack.hosts.catalog import detect, find_profile, recorded_name
+from methodpack.hosts.host import home_of, host_at
+from methodpack.hosts.profile import Profile
+from methodpack.packs.load import load
+from methodpack.packs.model import Pack
+from methodpack.reconcile import intent, launcher, members, modes, receipt, takeover
+from methodpack.reconcile.engine import SIBLING, Reconciled, open_scope, reconcile
+from methodpack.reconcile.installs import Install
+from methodpack.reconcile.intent import Choice, Pin
+from methodpack.reconcile.members import Member
+from methodpack.reconcile.overview import DEFAULT_PACK
+from methodpack.reconcile.plan import Plan, Policy, Side
+from methodpack.runtime.activation import MODE
+from methodpack.runtime.places import SCOPES, inside
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `install` was asked for. Whatever is left out stays as it was at the last install."""
+
+    source: str | None
+    scope: str = "user"
+    hosts: Sequence[str] = ()
+    mode: str | None = None
+    name: str = ""
+    plugin: str = ""
+    skills: Sequence[str] = ()
+    prefix: str | None = None
+
+
+class Upgraded(NamedTuple):
+    install: Install
+    old: Pin
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
+
+
+def installed(plan: Plan, pack: str | None = None, scope: str | None = None) -> dict[str, list[str]]:
+    """The names of the packs in each scope that has any; of `pack` alone, which must then be there."""
+    found = {each: list(intent.read_choices(plan, each)) for each in ([scope] if scope else SCOPES)}
+    if pack is not None:
+        names = [name for names in found.values() for name in names]
+        if pack not in names:
+            hint = unknown("pack", pack, names).hint or "`methodpack status` lists what is."
+            raise Refusal(f"the pack '{pack}' is not installed{f' at {scope} scope' if scope else ''}", hint)
+        found = {each: [pack] for each, names in found.items() if pack in names}
+    return {each: names for each, names in found.items() if names}
+
+
+def install(plan: Plan, request: Request) -> Install:
+    scope = request.scope
+    choices = intent.read_choices(plan, scope)
+    if request.source is None:
+        _refuse_to_displace(plan, choices.get(DEFAULT_PACK))
+    fetched = members.fetch_source(plan, request.source or DEFAULT_PACK, plan.places.cwd)
+    source = members.portable(plan, scope, fetched.source)
+
+    def read(prefix: str) -> Pack:
+        return load(fetched.tree, fetched.name, name=request.name, plugin=request.plugin, prefix=prefix)
+
+    pack = read(request.prefix or "")
+    name, before = pack.name, choices.get(pack.name, Choice())
+    if request.prefix is None and before.prefix:
+        pack = read(before.prefix)
+    others = open_scope(plan, scope, without=[name])
+    _refuse_namesake(plan, request, pack, before, source)
+
+    words = request.hosts or before.hosts or _detected(plan, scope)
+    profiles = [find_profile(plan.catalog, word) for word in words]
+    choice = Choice(
+        source=source,
+        hosts=_with_profiles(
+            plan, before.hosts, profiles if request.hosts or not before.hosts else [], words
+        ),
+        plugin=request.plugin,
+        prefix=before.prefix if request.prefix is None else request.prefix,
+        skills=tuple(sorted({skill_name(pack, word) for word in request.skills})) or before.skills,
+        disabled=() if request.skills else before.disabled,
+    )
+    mode = request.mode or _tied_mode(plan, request.hosts) or _inherited_mode(plan, scope, name)
+    if mode and (scope != "user" or modes.stored(plan, scope, name, {}).mode != mode):
+        modes.set_mode(plan, scope, name, mode)
+    intent.write_choice(plan, scope, name, choice)
+    homes = {profile.host: home_of(profile, plan.places) for profile in profiles if request.hosts}
+    member = replace(members.member_of(fetched, choice, pack), new_homes=homes)
+    done = reconcile(
+        plan, scope, {**others, name: member}, Policy(restore=[name], restate=[name] if mode else [])
+    )
+    return next(each for each in done.installs if each.name == name)
+
+
+def _refuse_to_displace(plan: Plan, before: Choice | None) -> None:
+    if before is not None and before.source != DEFAULT_PACK:
+        raise Refusal(
+            f"{DEFAULT_PACK} is installed from {before.source}",
+            f"Run `methodpack upgrade`, or `methodpack install {DEFAULT_PACK}` for the bundled one.",
+        )
+    if before is None and (
+        traces := takeover.old_traces(plan, DEFAULT_PACK) + takeover.old_blocks(plan, DEFAULT_PACK)
+    ):
+        raise Refusal(
+            f"the original Aegis is installed here ({traces[0]})",
+            f"Adopt it with `{takeover.adoption(plan, DEFAULT_PACK)}`, "
+            f"or replace it with the bundled pack: `methodpack install {DEFAULT_PACK}`.",
+        )
+
+
+def _refuse_namesake(plan: Plan, request: Request, pack: Pack, before: Choice, source: str) -> None:
+    sibling = SIBLING.get(request.scope)
+    if sibling and pack.name in intent.read_choices(plan, sibling):
+        raise Refusal(
+            f"{pack.name} is installed at {sibling} scope, which uses the same folders",
+            f"Run `methodpack uninstall {pack.name} --scope {sibling}` first.",
+        )
+    record = receipt.read(plan, request.scope).packs.get(pack.name) if before.source != source else None
+    if (
+        record
+        and record.skills
+        and not request.name
+        and not record.skills.keys() & {each.name for each in pack.skills}
+    ):
+        raise Refusal(
+            f"another pack named {pack.name} is installed, from {before.source}",
+            "Give this one a name with --name.",
+        )
+
+
+def _detected(plan: Plan, scope: str) -> list[str]:
+    hosts = (
+        host_at(find_profile(plan.catalog, name), plan.places, scope)
+        for name in detect(plan.catalog, plan.places)
+    )
+    return [host.name for host in hosts if host.layout.skills] or ["generic"]
+
+
+def _with_profiles(
+    plan: Plan, hosts: Sequence[str], profiles: Sequence[Profile], words: Sequence[str]
+) -> tuple[str, ...]:
+    """A host that is named again keeps its profile, unless a profile is what was named."""
+    names = {find_profile(plan.catalog, word).host: word for word in hosts}
+    for profile, word in zip(profiles, words, strict=False):
+        if profile.host not in names or word == profile.name:
+            names[profile.host] = recorded_name(profile)
+    return tuple(sorted(names.values()))
+
+
+def _tied_mode(plan: Plan, words: Sequence[str]) -> str | None:
+    return next(
+        (plan.catalog[word].mode for word in words if word in plan.catalog and plan.catalog[word].mode), None
+    )
+
+
+def _inherited_mode(plan: Plan, scope: str, name: str) -> str | None:
+    is_set = any(MODE in table.values for table in modes.tables(plan, scope, name))
+    return takeover.old_mode(plan, name) if scope == "user" and not is_set else None
+
+
+def skill_name(pack: Pack, word: str) -> str:
+    """The pack's own name for a skill given as that, as its installed name or as `pack:name`."""
+    word = word.removeprefix(f"{pack.name}:")
+    for skill in pack.skills:
+        if word in (skill.name, skill.folder):
+            return skill.name
+    raise unknown("skill", word, [skill.name for skill in pack.skills])
+
+
+def upgrade(plan: Plan, pack: str | None, scope: str | None) -> list[Upgraded]:
+    upgraded = []
+    for each, names in installed(plan, pack, scope).items():
+        old = open_scope(plan, each)
+        new = {name: members.from_source(plan, each, name, old[name].choice) for name in names}
+        for done in reconcile(plan, each, old | new, Policy()).installs:
+            if done.name in names:
+                upgraded.append(_compare(old[done.name], done))
+    return upgraded
+
+
+def _compare(old: Member, new: Install) -> Upgraded:
+    before, after = ({skill.name: skill.files for skill in pack.skills} for pack in (old.pack, new.pack))
+    changed = [name for name in after if name in before and before[name] != after[name]]
+    return Upgraded(new, old.pin, sorted(after.keys() - before), changed, sorted(before.keys() - after))
+
+
+def uninstall(plan: Plan, pack: str, scope: str | None, hosts: Sequence[str], purge: bool) -> str:
+    """Gives the scope that the pack was in."""
+    scope, *others = installed(plan, pack, scope)
+    if others:
+        raise Refusal(
+            f"{pack} is installed at {' and '.join([scope, *others])} scope", "Choose one with --scope."
+        )
+    choice = intent.read_choices(plan, scope)[pack]
+    current = {find_profile(plan.catalog, word).host: word for word in choice.hosts} if hosts else {}
+    for name in {find_profile(plan.catalog, word).host for word in hosts}:
+        if current.pop(name, None) is None:
+            raise Refusal(f"{pack} is not installed for {name}", f"Its hosts are {', '.join(choice.hosts)}.")
+    if current:
+        rechoose(plan, scope, [pack], lambda member: amend(member.choice, hosts=tuple(current.values())))
+        return scope
+    rest = open_scope(plan, scope, without=[pack])
+    intent.write_choice(plan, scope, pack, Choice())
+    if purge:
+        modes.forget(plan, scope, pack)
+    reconcile(plan, scope, rest, Policy())
+    if purge and not any(each.packs for each in receipt.read_all(plan)):
+        launcher.remove(plan)
+    return scope
+
+
+def rechoose(plan: Plan, scope: str, packs: Sequence[str], change: Callable[[Member], Choice]) -> Reconciled:
+    found = open_scope(plan, scope)
+    for name in packs:
+        found[name] = replace(found[name], choice=change(found[name]))
+        intent.write_choice(plan, scope, name, found[name].choice)
+    return reconcile(plan, scope, found, Policy())
+
+
+def scopes_to_sync(plan: Plan) -> list[str]:
+    """Those of the project that have or had packs; outside such a project, the user's."""
+    project = [
+        scope for scope in SIBLING if intent.read_choices(plan, scope) or receipt.read(plan, scope).packs
+    ]
+    return project or ["user"]
+
+
+def sync(plan: Plan, scope: str, pack: str | None = None) -> Reconciled:
+    found = open_scope(plan, scope)
+    names = [name for name in found if pack in (None, name)]
+    return reconcile(plan, scope, found, Policy(restore=names, restate=names))
+
+
+def survey(plan: Plan, scope: str) -> Reconciled:
+    """Reconcile without mending, to learn how things stand."""
+    return reconcile(plan, scope, open_scope(plan, scope), Policy())
+
+
+def resolve(plan: Plan, path: str, side: Side) -> None:
+    real = plan.draft.real(path)
+    for scope in installed(plan):
+        found = open_scope(plan, scope)
+        last = receipt.read(plan, scope)
+        paths = {plan.draft.real(each) for each in (*last.files, *(part.path for part in last.parts))}
+        if chosen := {each: side for each in paths if inside(each, real)}:
+            # A block's conflict may be with the other mode's text, so it is settled against the mode.
+            packs = [part.pack for part in last.parts if plan.draft.real(part.path) in chosen]
+            reconcile(plan, scope, found, Policy(restate=packs, resolve=chosen))
+            return
+    raise Refusal(
+        "methodpack does not manage this file", "`methodpack diff` lists the ones to settle.", path=path
+    )

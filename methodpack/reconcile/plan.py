@@ -1,0 +1,74 @@
+"""A command's plan: the draft of the disk, and what the user should be told."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from methodpack.hosts.catalog import Catalog, load_catalog
+from methodpack.reconcile.disk import Step
+from methodpack.reconcile.draft import Draft
+from methodpack.reconcile.store import Store
+from methodpack.runtime.places import Places
+
+Side = Literal["mine", "new"]
+Kind = Literal["edited", "merged", "conflict", "missing", "released"]
+
+
+class Options(NamedTuple):
+    dry_run: bool = False
+    recover: bool = True  # May roll back a command that was killed.
+    allow_hooks: bool = False
+    frozen: bool = False  # The lock file may not change.
+    progress: Callable[[str], None] = lambda message: None
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What a command may do beyond following the intent."""
+
+    restore: Collection[str] = ()  # Packs whose missing files and blocks are put back.
+    restate: Collection[str] = ()  # Packs whose blocks take the scope's mode instead of keeping their state.
+    adopt: Collection[str] = ()  # Packs whose files are on disk without a receipt, as in a fresh clone.
+    unverified: Collection[str] = ()  # Those of them whose installed version cannot be had to compare with.
+    resolve: Mapping[str, Side] = field(default_factory=dict)  # By real path.
+
+
+class Deviation(NamedTuple):
+    """Something of ours that is not as the pack has it, and that the plan leaves to the user."""
+
+    kind: Kind
+    pack: str
+    path: str
+    mine: bytes = b""
+    new: bytes = b""
+
+
+@dataclass
+class Plan:
+    places: Places
+    store: Store
+    options: Options
+    notes: list[str] = field(default_factory=list)
+    deviations: list[Deviation] = field(default_factory=list)
+    undoes: int | None = None
+
+    @cached_property
+    def draft(self) -> Draft:
+        return Draft(self.places)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return load_catalog(self.places)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Ask once planning is over."""
+        return self.draft.steps()
+
+    def blob(self, digest: str) -> bytes | None:
+        return self.draft.blobs[digest] if digest in self.draft.blobs else self.store.blob(digest)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)

@@ -1,0 +1,106 @@
+"""What we last wrote in a scope: the third state, which tells a user's edit from an old version."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from methodpack.errors import Refusal
+from methodpack.formats.address import Address
+from methodpack.reconcile.plan import Plan
+from methodpack.runtime.files import BOM, decode
+from methodpack.runtime.places import Places
+
+T = TypeVar("T")
+
+
+class FileRecord(Struct, frozen=True, omit_defaults=True):
+    pack: str
+    digest: str  # Of the pack's version, the base of a merge. Empty when that is unknown.
+    found: bool = False  # It was there before us, so it stays when we go.
+
+
+class Part(Struct, frozen=True, omit_defaults=True):
+    """Our part of a shared file: a block, or an entry in JSON, TOML or YAML."""
+
+    pack: str  # Empty for what serves the whole scope.
+    path: str
+    format: str
+    address: Address
+    value: Any
+    previous: Any = None  # The user's value that ours stands in for.
+
+
+class SharedFile(Struct, frozen=True):
+    original: str | None  # The digest of the file before our first edit; None if we made it.
+    written: str  # The digest after our last edit; empty once someone else has edited it as well.
+
+
+class PackRecord(Struct, frozen=True, omit_defaults=True):
+    hash: str
+    folder: str  # The name of the source, by which its entry skill may be known.
+    snapshot: dict[str, tuple[str, bool]]  # The source's files: digest, and whether executable.
+    skills: dict[str, list[str]] = {}  # The folders that each skill is installed in.
+    homes: dict[
+        str, list[str]
+    ] = {}  # Each host's config folders, which outlast the variable that named them.
+    code: str = ""  # The folder of its hooks and servers.
+    links: dict[str, str] = {}  # Another installer's links that made way for it, with their targets.
+
+
+class Receipt(Struct, frozen=True):
+    format: Literal[1] = 1
+    packs: dict[str, PackRecord] = {}
+    files: dict[str, FileRecord] = {}
+    parts: list[Part] = []
+    shared: dict[str, SharedFile] = {}
+    folders: list[str] = []  # Those that we made.
+
+
+def folder(places: Places) -> str:
+    return f"{places.state}/receipts"
+
+
+def path_of(places: Places, scope: str) -> str:
+    name = scope if scope == "user" else f"{places.workspace_key()}-{scope}"
+    return f"{folder(places)}/{name}.json"
+
+
+def read_json(plan: Plan, path: str, type_: type[T], hint: str) -> T:
+    """One of our stored formats; a missing file is an empty one."""
+    try:
+        return msgspec.json.decode(decode(plan.draft.read(path) or b"{}", path).removeprefix(BOM), type=type_)
+    except msgspec.DecodeError as error:
+        if "$.format" in str(error):
+            raise Refusal("written by a newer methodpack", "Upgrade methodpack.", path=path) from None
+        raise Refusal(str(error), hint, path=path) from None
+
+
+def read(plan: Plan, scope: str) -> Receipt:
+    return _read(plan, path_of(plan.places, scope))
+
+
+def read_all(plan: Plan) -> Iterator[Receipt]:
+    """Those of every project on this machine."""
+    stored = {path.as_posix() for path in Path(folder(plan.places)).glob("*.json")}
+    return (_read(plan, path) for path in sorted(stored))
+
+
+def _read(plan: Plan, path: str) -> Receipt:
+    return read_json(
+        plan, path, Receipt, "Delete it and run `methodpack sync`, which adopts what is installed."
+    )
+
+
+def write(plan: Plan, scope: str, receipt: Receipt) -> None:
+    path = path_of(plan.places, scope)
+    if receipt.packs or receipt.parts:
+        plan.draft.write(path, msgspec.json.encode(receipt, order="deterministic"))
+    else:
+        plan.draft.delete(path)
+
+
+def all_stored(places: Places) -> list[bytes]:
+    return [path.read_bytes() for path in Path(folder(places)).glob("*.json")]

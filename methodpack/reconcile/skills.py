@@ -1,0 +1,86 @@
+"""The wanted skill folders, and what has to happen before one is put in a new place."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from methodpack.errors import Refusal
+from methodpack.formats import frontmatter, yaml
+from methodpack.formats.address import Address
+from methodpack.hosts.host import Host
+from methodpack.packs.model import Content, Skill
+from methodpack.reconcile import config
+from methodpack.reconcile.files import WAY_OUT, File
+from methodpack.reconcile.installs import Install
+from methodpack.reconcile.parts import naming
+from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.receipt import FileRecord, Receipt
+from methodpack.runtime.files import decode
+from methodpack.runtime.places import inside, slashed
+
+
+def skill_files(install: Install) -> Iterator[File]:
+    for root, readers in install.roots.items():
+        for skill in install.skills:
+            files = _hidden(skill, readers) if install.stored.strict else skill.files
+            for name, content in files.items():
+                yield File(install.name, f"{root}/{skill.folder}/{name}", *content)
+
+
+def _hidden(skill: Skill, readers: Sequence[Host]) -> dict[str, Content]:
+    files = dict(skill.files)
+
+    def text(name: str) -> str:
+        return decode(files[name].data) if name in files else ""
+
+    with naming(f"the skill {skill.name}"):
+        for strict in filter(None, (host.profile.strict for host in readers)):
+            for key, value in strict.front_matter.items():
+                files["SKILL.md"] = Content(frontmatter.put(text("SKILL.md"), key, value).encode())
+            if strict.file:
+                files[strict.file] = Content(
+                    yaml.put(text(strict.file), Address(strict.keys), False).encode()
+                )
+    return files
+
+
+def prepare_folders(plan: Plan, install: Install, last: Receipt, adopting: bool) -> None:
+    """Refuse a clash, and move a skill that changes folder so that the user's edits go with it."""
+    real = plan.draft.real
+    before = last.packs[install.name].skills if install.name in last.packs else {}
+    for skill in install.skills:
+        old = {real(folder): folder for folder in before.get(skill.name, ())}
+        new = {real(folder): folder for folder in install.folders(skill)}
+        leaving = [folder for key, folder in old.items() if key not in new]
+        for folder in (folder for key, folder in new.items() if key not in old):
+            if not adopting:
+                _refuse_clash(plan, install, folder, {*old, *new})
+            if leaving and plan.draft.read(f"{folder}/SKILL.md") is None:
+                _move(plan, install.scope, leaving.pop(), folder, last.files)
+
+
+def _refuse_clash(plan: Plan, install: Install, folder: str, ours: set[str]) -> None:
+    draft = plan.draft
+    root, _, name = folder.rpartition("/")
+    if draft.real(folder) != f"{draft.real(root)}/{name}":
+        raise Refusal(
+            f"is a link of yours, and {install.name} has a skill of that name", WAY_OUT, path=folder
+        )
+    for host in install.roots[root]:
+        for other in (f"{each}/{name}" for each in host.all_roots(install.name)):
+            if draft.real(other) not in ours and draft.read(f"{other}/SKILL.md") is not None:
+                raise Refusal(f"{host.name} already has a skill named {name}", WAY_OUT, path=other)
+
+
+def _move(plan: Plan, scope: str, old: str, new: str, records: dict[str, FileRecord]) -> None:
+    if any(record.found for path, record in records.items() if inside(path, old)):
+        return
+    on_disk = {slashed(os.path.join(folder, name)) for folder, _, names in os.walk(old) for name in names}
+    for path in sorted(on_disk):
+        target = new + path.removeprefix(old)
+        if not os.path.islink(path) and (entry := plan.draft.entry(path)) and plan.draft.read(target) is None:
+            config.confine(plan, scope, path)
+            config.confine(plan, scope, target)
+            plan.draft.write(target, entry.data, executable=bool(entry.mode & 0o100))
+            plan.draft.delete(path)
+            if path in records:
+                records[target] = records.pop(path)

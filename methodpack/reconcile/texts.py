@@ -1,0 +1,105 @@
+"""The words that the model gets: full and slim blocks, rendered from templates."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+from methodpack import bundled
+from methodpack.errors import Refusal
+from methodpack.formats import blocks
+from methodpack.packs import sandbox
+from methodpack.packs.model import Pack, Skill
+from methodpack.runtime.gate import fixed_line, join, settings_key
+
+MAX_SLIM = 300
+MAX_INDEX = 4000
+SUMMARY_LENGTH = 130
+
+
+@dataclass(frozen=True)
+class Texts:
+    """`rules` and `slim` hold a text for each combination of settings, since the gate cannot render."""
+
+    pack: str
+    rules: Mapping[str, str]
+    slim: Mapping[str, str]
+    index: str
+    pointer: str
+
+    def block(self, state: str, settings: Mapping[str, str], bootstrap: str = "") -> str:
+        key = settings_key(settings)
+        if state == "slim":
+            return f"{self.slim[key]}\n{fixed_line(self.pack, 'explicit', settings)}\n"
+        opening = blocks.as_text(bootstrap).strip() or self.pointer
+        return join([self.rules[key], self.index, opening, fixed_line(self.pack, "auto", settings)]) + "\n"
+
+    def variants(self, settings: Mapping[str, str], bootstrap: str) -> tuple[str, ...]:
+        return (
+            self.block("slim", settings),
+            self.block("full", settings),
+            self.block("full", settings, bootstrap),
+        )
+
+
+def state_of(body: str, pack: str) -> str | None:
+    """Slim or full, as the block's own fixed line says."""
+    modes = re.findall(rf"(?m)^{re.escape(pack)} mode: (auto|explicit)\b", body)
+    return {"auto": "full", "explicit": "slim"}[modes[-1]] if modes else None
+
+
+@cache
+def template(name: str) -> str:
+    try:
+        return (bundled.TEMPLATES / name).read_text("utf-8")
+    except FileNotFoundError:
+        raise Refusal(f"a profile names the template '{name}', which does not exist") from None
+
+
+def render(name: str, context: Mapping[str, object]) -> str:
+    return sandbox.render(template(name), context, name)
+
+
+def render_texts(pack: Pack, skills: Sequence[Skill], entry: Skill | None) -> Texts:
+    context = {
+        "pack": {"name": pack.name, "version": pack.version, "description": pack.description},
+        "entry": entry.folder if entry else None,
+        "skills": [
+            {"name": each.name, "folder": each.folder, "description": each.description} for each in skills
+        ],
+        "prefix": next((each.folder.removesuffix(each.name) for each in skills if each is not entry), ""),
+    }
+
+    def text(kind: str, settings: Mapping[str, str]) -> str:
+        source = pack.templates.get(kind) or template(f"blocks/{kind}.md.j2")
+        rendered = sandbox.render(
+            source, {**context, "settings": settings}, f"the {kind} template of {pack.name}"
+        )
+        return blocks.as_text(rendered).strip()
+
+    rules, slim = {}, {}
+    for values in product(*(setting.values for setting in pack.settings.values())):
+        settings = dict(zip(pack.settings, values, strict=True))
+        key = settings_key(settings)
+        rules[key] = join([text("full", settings), text("naming", settings)])
+        slim[key] = text("slim", settings)
+        if len(f"{slim[key]}\n{fixed_line(pack.name, 'explicit', settings)}\n") > MAX_SLIM:
+            raise Refusal(
+                f"the slim block of {pack.name} is over {MAX_SLIM} characters with its mode line",
+                "Shorten the pack's slim template, or install under a shorter --name.",
+            )
+    index = _index([each for each in skills if each is not entry and not each.explicit_only])
+    return Texts(pack.name, rules, slim, index, text("pointer", {}))
+
+
+def _index(skills: Sequence[Skill]) -> str:
+    """Which skill is for what; Codex sends only their names. A large pack is left to the host's own list."""
+    lines = [f"- `{skill.folder}`: {_summary(skill.description)}" for skill in skills]
+    text = "\n".join(["Which skill is for what:", *lines])
+    return blocks.as_text(text).strip() if lines and len(text) <= MAX_INDEX else ""
+
+
+def _summary(description: str) -> str:
+    line = " ".join(description.split())
+    return line if len(line) <= SUMMARY_LENGTH else line[:SUMMARY_LENGTH].rsplit(" ", 1)[0] + "..."

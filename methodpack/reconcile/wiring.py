@@ -1,0 +1,113 @@
+"""The wanted hooks, commands, shims and manifests, as each host's profile lists them."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from methodpack.formats import blocks
+from methodpack.formats.address import Address
+from methodpack.hosts.host import Host
+from methodpack.hosts.placement import Target
+from methodpack.hosts.profile import Wiring
+from methodpack.reconcile import launcher
+from methodpack.reconcile.files import File
+from methodpack.reconcile.installs import Install
+from methodpack.reconcile.instructions import bootstrap_host, targets_of
+from methodpack.reconcile.parts import Wanted
+from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.receipt import Part
+from methodpack.reconcile.texts import render
+from methodpack.runtime.files import decode
+from methodpack.runtime.gate import skill_body
+from methodpack.runtime.placeholders import fill
+
+Values = dict[str, Any]
+# One figure for all hooks, since Codex revokes its approval when an entry changes. Each has its own deadline.
+HOOK_TIMEOUT = 60
+
+
+def wire(plan: Plan, install: Install, host: Host, targets: Sequence[Target]) -> Iterator[File | Wanted]:
+    facts = _facts(install, host, targets)
+    shared = {
+        "pack": install.name,
+        "version": install.member.pin.version or "0.0.0",
+        "host": host.name,
+        "scope": install.scope,
+        "home": host.home,
+        "entry": install.entry.folder if install.entry else None,
+        "bootstrap": install.bootstrap(plan, host),
+        "events": install.events(host),
+        "data": plan.places.data
+        if install.scope == "user"
+        else None,  # Committed files look it up themselves.
+        "cli": launcher.CLI,
+    }
+    for wiring in host.profile.wiring:
+        patterns = wiring.patterns(install.scope)
+        if patterns and facts.issuperset(wiring.when) and facts.isdisjoint(wiring.unless):
+            for own in _repeats(plan, install, host, wiring):
+                values = shared | own
+                paths = [host.path(fill(pattern, values)) for pattern in patterns]
+                path = next((each for each in paths if plan.draft.entry(each)), paths[-1])
+                yield _thing(install.name, path, wiring, values)
+
+
+def _facts(install: Install, host: Host, targets: Sequence[Target]) -> set[str]:
+    holds = {
+        install.stored.mode: True,
+        "strict": install.stored.strict,
+        "skills": install.skills,
+        "entry": install.entry,
+        "hooked": install.events(host),
+        "shared": all(bootstrap_host(install, target) != host for target in targets_of(install, targets)),
+        "free-name": all(skill.folder != install.name for skill in install.skills),
+    }
+    return {fact for fact, true in holds.items() if true}
+
+
+def _repeats(plan: Plan, install: Install, host: Host, wiring: Wiring) -> Iterator[Values]:
+    tail = f"{host.name} {install.scope} {install.name}"
+    if wiring.each == "pack":
+        yield {}
+    elif wiring.each == "skill":
+        for skill in install.skills:
+            folder = f"{install.root(host)}/{skill.folder}"
+            yield {
+                "skill": skill.folder,
+                "description": skill.description,
+                "folder": launcher.portable_path(plan.places, install.scope, folder),
+                "body": skill_body(decode(plan.draft.read(f"{folder}/SKILL.md") or b"", folder)),
+            }
+    elif wiring.each == "hook":
+        for event in install.events(host):
+            yield {
+                "event": host.profile.hooks.events[event].name,
+                "matcher": host.profile.hooks.events[event].matcher,
+                "tag": f"{event} {tail}",
+                "command": launcher.command(plan.places, install.scope, f"{event} {tail}"),
+                "timeout": HOOK_TIMEOUT,
+                "timeout_ms": HOOK_TIMEOUT * 1000,
+            }
+    else:
+        for server in install.pack.servers:
+            program, *arguments = launcher.argv(plan.places, install.scope, f"serve {tail} {server.name}")
+            yield {
+                "server": server.name,
+                "program": program,
+                "arguments": arguments,
+                "argv": [program, *arguments],
+            }
+
+
+def _thing(pack: str, path: str, wiring: Wiring, values: Values) -> File | Wanted:
+    value = render(wiring.template, values) if wiring.template else fill(wiring.value, values)
+    if wiring.format == "file":
+        text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+        return File(pack, path, f"{text.rstrip()}\n".encode())
+    keys = tuple(fill(wiring.keys, values))
+    if wiring.format in ("block", "toml-block"):
+        return Wanted(
+            Part(pack, path, wiring.format, Address(keys, pack), blocks.as_text(value).strip() + "\n")
+        )
+    address = Address(keys, fill(wiring.tag, values), fill(wiring.group, values))
+    return Wanted(Part(pack, path, wiring.format, address, value))

@@ -1,0 +1,147 @@
+"""The precedence chain that decides a pack's mode and settings, for the gate and for every command."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from methodpack.errors import Refusal
+from methodpack.runtime.files import read_config, read_toml
+from methodpack.runtime.places import Places
+
+MODE = "activation_mode"
+MODES = ("auto", "explicit")
+AUTO_CONNECT = {
+    **dict.fromkeys(("1", "true", "yes", "on"), "auto"),
+    **dict.fromkeys(("0", "false", "no", "off"), "explicit"),
+}
+
+Marker = Mapping[str, Any]
+
+
+class Table(NamedTuple):
+    """A place in a config file where a mode and settings can stand."""
+
+    path: str
+    keys: tuple[str, ...]
+    values: Mapping[str, Any]
+    problem: str = ""  # Why the file cannot be read.
+
+    @property
+    def name(self) -> str:
+        return f"{self.path} [{'.'.join(self.keys)}]" if self.keys else self.path
+
+
+class Tier(NamedTuple):
+    name: str
+    value: str  # Empty when unset.
+    problem: str = ""
+
+
+class Decision(NamedTuple):
+    value: str
+    reason: str
+
+
+def table_places(places: Places, scope: str, pack: str) -> list[tuple[str, tuple[str, ...]]]:
+    """Where one scope's config speaks of a pack: its own entry, then the top level."""
+    path = places.config_file(scope)
+    if scope == "user" and pack in places.own_configs:
+        return [(places.own_configs[pack], ()), (path, ())]
+    return [(path, ("packs", pack)), (path, ())]
+
+
+def table_in(document: Any, path: str, keys: tuple[str, ...]) -> Table:
+    for key in keys:
+        document = document.get(key, {})
+        if not isinstance(document, dict):
+            raise Refusal(f"'{key}' must be a table", f"Write it as [{'.'.join(keys)}].", path=path)
+    return Table(path, keys, document)
+
+
+def read_tables(places: Places, pack: str) -> list[Table]:
+    documents: dict[str, Any] = {}
+    tables = []
+    for scope in ("local", "project", "user"):
+        for path, keys in table_places(places, scope, pack):
+            try:
+                if path not in documents:
+                    documents[path] = read_toml(path)
+                tables.append(table_in(documents[path], path, keys))
+            except (Refusal, OSError) as error:
+                tables.append(Table(path, keys, {}, str(error)))
+    return tables
+
+
+def parse_marker(data: bytes) -> Marker:
+    """`packs` is null for all of them. A marker made or damaged by hand still means attached."""
+    try:
+        return {"packs": None, "label": "", **json.loads(data)}
+    except (ValueError, TypeError):
+        return {"packs": None, "label": ""}
+
+
+def read_marker(places: Places) -> Marker | None:
+    data = read_config(places.marker_file()) if os.path.isdir(f"{places.state}/activation") else None
+    return None if data is None else parse_marker(data)
+
+
+def word(value: object) -> str:
+    return str(value).strip().lower()
+
+
+def variables(pack: str, key: str) -> list[str]:
+    return [f"{owner}_{key}".upper().replace("-", "_") for owner in (pack, "methodpack")]
+
+
+def file_tiers(key: str, tables: Sequence[Table]) -> list[Tier]:
+    return [Tier(table.name, word(table.values.get(key, "")), table.problem) for table in tables]
+
+
+def setting_tiers(pack: str, key: str, env: Mapping[str, str], tables: Sequence[Table]) -> list[Tier]:
+    return [Tier(name, word(env.get(name, ""))) for name in variables(pack, key)] + file_tiers(key, tables)
+
+
+def mode_tiers(
+    pack: str, env: Mapping[str, str], marker: Marker | None, tables: Sequence[Table]
+) -> list[Tier]:
+    attached = marker is not None and (marker["packs"] is None or pack in marker["packs"])
+    return [
+        *setting_tiers(pack, MODE, env, []),
+        *(
+            Tier(name, AUTO_CONNECT.get(word(env.get(name, "")), ""))
+            for name in variables(pack, "auto_connect")
+        ),
+        Tier("attach marker", "auto" if attached else ""),
+        *file_tiers(MODE, tables),
+    ]
+
+
+def mode_chain(places: Places, pack: str) -> list[Tier]:
+    return mode_tiers(pack, places.env, read_marker(places), read_tables(places, pack))
+
+
+def winner(tiers: Sequence[Tier]) -> Tier | None:
+    return next((tier for tier in tiers if tier.value or tier.problem), None)
+
+
+def decide(tiers: Sequence[Tier], values: Sequence[str] = MODES, default: str = "auto") -> Decision:
+    """The first tier that is set decides. One that cannot be understood gives the default."""
+    tier = winner(tiers)
+    if tier is None:
+        return Decision(default, f"default ({default})")
+    if tier.problem:
+        return Decision(default, f"{default}, because of {tier.problem}")
+    if tier.value not in values:
+        return Decision(default, f"{default}, because {tier.name} has the unknown value '{tier.value}'")
+    return Decision(tier.value, f"{tier.value} from {tier.name}")
+
+
+def resolve(places: Places, pack: str, settings: Mapping[str, Any]) -> tuple[Decision, dict[str, str]]:
+    """A pack's mode here and now, and the value of each of its `settings`."""
+    tables = read_tables(places, pack)
+    values = {
+        key: decide(setting_tiers(pack, key, places.env, tables), spec["values"], spec["default"]).value
+        for key, spec in settings.items()
+    }
+    return decide(mode_tiers(pack, places.env, read_marker(places), tables)), values
