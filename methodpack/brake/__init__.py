@@ -1,1 +1,1 @@
-"""The brake pack's hooks and state."""
+"""The brake pack. Hooks run a copy of it, so only `changes` and `reach` may import the installer."""

@@ -1,0 +1,43 @@
+"""On which hosts the pack's hooks can stop a tool call."""
+
+from typing import NamedTuple
+
+from methodpack.doctor.examine import examine
+from methodpack.errors import Refusal
+from methodpack.hosts.catalog import detect, load_catalog
+from methodpack.runtime import gate
+from methodpack.runtime.places import Places
+
+PACK = "brake"
+
+
+class Reach(NamedTuple):
+    hosts: list[str]
+    gaps: list[str]  # Each a sentence with its next step.
+
+
+def reach(places: Places) -> Reach:
+    """From the cards, which are what hooks go by, and which a broken config does not affect."""
+    cards = gate.read_cards(places, PACK)
+    wired = {host: wiring for card in cards.values() for host, wiring in card["hosts"].items()}
+    if not wired:
+        return Reach([], ["The brake pack is not installed. Run `methodpack install brake`."])
+    hosts = {host for host, wiring in wired.items() if "before-tool" in wiring["hooks"]["events"]}
+    gaps = [f"{host} cannot be stopped: it has no before-tool hook." for host in sorted(wired.keys() - hosts)]
+    if "user" not in cards:
+        gaps.append(
+            "The pack is installed for this project only. `methodpack install brake` covers the others."
+        )
+    try:
+        for host in detect(load_catalog(places), places):
+            if host not in wired:
+                gaps.append(f"{host} lacks the pack. Run `methodpack install brake --host {host}`.")
+        faults = [each for each in examine(places, sorted(hosts), PACK) if each.severity != "ok"]
+    except (Refusal, OSError) as error:
+        return Reach(sorted(hosts), [*gaps, f"The hooks could not be checked: {error}"])
+    for fault in faults:
+        if fault.host in hosts:
+            gaps.append(f"{fault.host} may not stop: {fault.detail}. {fault.fix}")
+        elif fault.severity == "error":
+            gaps.append(f"The doctor finds a fault: {fault.detail}. {fault.fix}")
+    return Reach(sorted(hosts - {each.host for each in faults}), gaps)

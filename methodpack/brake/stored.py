@@ -1,0 +1,37 @@
+"""The shape that the files of brakes and of budgets share. Commands write them; hooks only read."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+from methodpack.errors import Refusal
+
+FORMAT = 1
+Row = TypeVar("Row", bound=NamedTuple)
+
+
+class Damaged(Refusal):
+    pass
+
+
+def parse(data: bytes | None, row: type[Row], path: str) -> list[Row]:
+    if data is None:
+        return []
+    try:
+        document = json.loads(data)
+        if document["format"] > FORMAT:
+            raise Refusal("written by a newer methodpack", "Upgrade methodpack.", path=path)
+        return [_typed(row, fields) for fields in document["entries"]]
+    except (ValueError, TypeError, KeyError):
+        raise Damaged("the file is damaged", "Delete it and set its entries again.", path=path) from None
+
+
+def _typed(row: type[Row], fields: dict[str, object]) -> Row:
+    if not all(isinstance(fields[name], kind) for name, kind in row.__annotations__.items()):
+        raise TypeError
+    return row._make(fields[name] for name in row._fields)
+
+
+def encode(rows: Sequence[Row]) -> bytes:
+    document = {"format": FORMAT, "entries": [row._asdict() for row in rows]}
+    return json.dumps(document, indent=2).encode() + b"\n"
