@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -143,7 +144,9 @@ class Machine:
             **skills,
         }
         for skill, body in bodies.items():
-            if body is not None:
+            if body is None:
+                shutil.rmtree(folder / "skills" / skill, ignore_errors=True)
+            else:
                 write(folder / "skills" / skill / "SKILL.md", skill_text(skill, body))
         return folder
 

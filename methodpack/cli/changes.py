@@ -9,13 +9,14 @@ from methodpack.hosts.host import Host
 from methodpack.reconcile.disk import Step
 from methodpack.reconcile.plan import Plan
 
+SHOWN = 10  # Deviations of each kind.
 COLOURS = {"+": "green", "-": "red", "~": "yellow", "@": "cyan"}
 DEVIATIONS = {
     "edited": "Kept your edit in {path}.",
     "merged": "Merged your edit with the new version of {path}.",
     "conflict": "Conflict in {path}: your version stays live. See `methodpack diff` and `resolve`.",
     "missing": "{path} lacks what {pack} put there; `methodpack doctor --fix` puts it back.",
-    "released": "You edited {path}, so it stays as your own.",
+    "released": "What you edited in {path} stays as your own.",
 }
 
 
@@ -58,9 +59,16 @@ def plan_diff(plan: Plan) -> None:
 def remarks(plan: Plan) -> None:
     for note in plan.notes:
         say(short(note, plan.places.home), "yellow")
+    seen: Counter[str] = Counter()
     for each in plan.deviations:
+        seen[each.kind] += 1
+        if seen[each.kind] > SHOWN:
+            continue
         text = DEVIATIONS[each.kind].format(path=short(each.path, plan.places.home), pack=each.pack)
         say(text, "red" if each.kind == "conflict" else "yellow")
+    for kind, number in seen.items():
+        if number > SHOWN:
+            say(f"And {number - SHOWN} more ({kind}).", "yellow")
 
 
 def next_step(hosts: Iterable[Host]) -> str:

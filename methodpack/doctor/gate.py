@@ -44,7 +44,7 @@ def runs(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
         yield Check("gate-output", "error", f"the gate of {name} fails: {error}", AUTOMATIC)
         return
     active = decision.value == "auto"
-    opening = install.bootstrap(plan, host).partition("\n\n")[2][:200]
+    opening = install.bootstrap(plan, host).rpartition("/SKILL.md; ")[2][:300]
     if opening and text.count(opening) != active:
         detail = (
             f"the gate gives the bootstrap of {name} {text.count(opening)} times in {decision.value} mode"

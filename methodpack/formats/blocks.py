@@ -70,6 +70,14 @@ def drop(text: str, markers: Markers) -> str:
     return above + below
 
 
+def dissolve(text: str, markers: Markers, lines: str) -> str:
+    """Put plain `lines` where the block is."""
+    found = span(text, markers)
+    if found is None or not lines.strip():
+        return drop(text, markers)
+    return splice(text, [Splice(*found, lines.removesuffix("\n"))])
+
+
 def names(text: str) -> list[str]:
     """The name in each of our markers, in order. A damaged pair is listed, and `read` refuses it."""
     if not _OUR_MARKER.search(text):

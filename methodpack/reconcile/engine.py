@@ -14,6 +14,7 @@ from methodpack.reconcile import (
     intent,
     launcher,
     receipt,
+    status_line,
     takeover,
 )
 from methodpack.reconcile.files import File, Files
@@ -39,14 +40,14 @@ class Reconciled:
 def open_scope(plan: Plan, scope: str, without: Collection[str] = ()) -> dict[str, Member]:
     """The scope's packs at their pinned versions, but for those that the caller replaces or removes.
 
-    What is pinned but has no receipt, as in a fresh clone, is adopted first.
+    What is chosen but has no receipt, as in a fresh clone, is adopted first.
     """
     choices, pins = intent.read_choices(plan, scope), intent.read_pins(plan, scope)
-    strangers = (choices.keys() & pins.keys()) - receipt.read(plan, scope).packs.keys() if pins else set()
+    strangers = choices.keys() - receipt.read(plan, scope).packs.keys()
     names = [name for name in choices if strangers or name not in without]
     members = {name: at_pin(plan, scope, name, choices[name], pins.get(name)) for name in names}
     if strangers:
-        unverified = [name for name in strangers if members[name].pin.hash != pins[name].hash]
+        unverified = [name for name in strangers if members[name].pin != pins.get(name)]
         earlier = len(plan.deviations)
         reconcile(plan, scope, members, Policy(adopt=strangers, unverified=unverified))
         del plan.deviations[earlier:]  # The caller's own pass finds them again.
@@ -80,6 +81,7 @@ def reconcile(plan: Plan, scope: str, members: Mapping[str, Member], policy: Pol
     for install in installs:
         wanted += instructions.pack_blocks(plan, install, targets, policy)
         wanted += _connect(plan, install, targets, files, allowed)
+    wanted += status_line.wanted(plan, installs)
     if scope == "local":
         wanted += checkout.ignore_block(plan, _local_paths(plan, packs, files, wanted, last))
     parts = Parts(plan, scope, policy, last)

@@ -44,7 +44,7 @@ class Files:
     def _judge(self, file: File, last: FileRecord | None) -> FileRecord:
         draft, mine = self.plan.draft, self.plan.draft.read(file.path)
         record = FileRecord(file.pack, draft.keep(file.data))
-        side = self.policy.resolve.get(draft.real(file.path))
+        side = self.policy.resolve.get((draft.real(file.path), file.pack))
         restoring = file.pack in self.policy.restore
 
         if side == "new" or (mine is None and (last is None or restoring)):

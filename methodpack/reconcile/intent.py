@@ -86,14 +86,17 @@ def read_pins(plan: Plan, scope: str) -> dict[str, Pin]:
     return read_json(plan, lock_file(plan.places, scope), Lock, hint).packs
 
 
+def check_unfrozen(plan: Plan, scope: str) -> None:
+    if plan.options.frozen:
+        hint = "Run `methodpack sync` without --frozen, and commit the result."
+        raise Refusal("out of date", hint, path=lock_file(plan.places, scope))
+
+
 def write_pins(plan: Plan, scope: str, pins: Mapping[str, Pin]) -> None:
     path = lock_file(plan.places, scope)
     if pins == read_pins(plan, scope):
         return
-    if plan.options.frozen:
-        raise Refusal(
-            "out of date", "Run `methodpack sync` without --frozen, and commit the result.", path=path
-        )
+    check_unfrozen(plan, scope)
     config.confine(plan, scope, path)
     if pins:
         plan.draft.write(

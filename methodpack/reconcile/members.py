@@ -71,6 +71,7 @@ def from_source(plan: Plan, scope: str, name: str, choice: Choice, commit: str =
 def at_pin(plan: Plan, scope: str, name: str, choice: Choice, pin: Pin | None) -> Member:
     """The source is read only when this machine has no snapshot, so that nothing upgrades by accident."""
     if pin is None or pin.source != choice.source:
+        intent.check_unfrozen(plan, scope)
         return from_source(plan, scope, name, choice)
     if (snapshot := _snapshot(plan, scope, pin.hash)) is not None:
         files, folder = snapshot

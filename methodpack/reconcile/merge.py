@@ -3,7 +3,7 @@
 import difflib
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 
@@ -40,10 +40,12 @@ def merge(base: bytes, mine: bytes, new: bytes, env: Mapping[str, str]) -> bytes
     return with_endings_of(mine, sides["base"], done.stdout) if done.returncode == 0 else None
 
 
-def carry_additions(base: str, mine: str, new: str) -> str | None:
-    """`new` followed by the lines that the user added, if adding is all that they did."""
+def additions(mine: str, bases: Iterable[str]) -> str | None:
+    """The lines that the user added to one of `bases`, if adding is all that they did."""
     lines = mine.splitlines(keepends=True)
-    edits = difflib.SequenceMatcher(None, base.splitlines(keepends=True), lines, autojunk=False).get_opcodes()
-    if any(kind in ("replace", "delete") for kind, *_ in edits):
-        return None
-    return new + "".join("".join(lines[start:end]) for kind, _, _, start, end in edits if kind == "insert")
+    for base in sorted(bases, key=len, reverse=True):
+        old = base.splitlines(keepends=True)
+        edits = difflib.SequenceMatcher(None, old, lines, autojunk=False).get_opcodes()
+        if all(kind in ("equal", "insert") for kind, *_ in edits):
+            return "".join("".join(lines[start:end]) for kind, _, _, start, end in edits if kind == "insert")
+    return None

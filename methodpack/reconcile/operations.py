@@ -239,21 +239,25 @@ def sync(plan: Plan, scope: str, pack: str | None = None) -> Reconciled:
 
 
 def survey(plan: Plan, scope: str) -> Reconciled:
-    """Reconcile without mending, to learn how things stand."""
-    return reconcile(plan, scope, open_scope(plan, scope), Policy())
+    """Reconcile without restoring, to learn what the user has changed."""
+    found = open_scope(plan, scope)
+    return reconcile(plan, scope, found, Policy(restate=found))
 
 
 def resolve(plan: Plan, path: str, side: Side) -> None:
-    real = plan.draft.real(path)
-    for scope in installed(plan):
-        found = open_scope(plan, scope)
-        last = receipt.read(plan, scope)
-        paths = {plan.draft.real(each) for each in (*last.files, *(part.path for part in last.parts))}
-        if chosen := {each: side for each in paths if inside(each, real)}:
-            # A block's conflict may be with the other mode's text, so it is settled against the mode.
-            packs = [part.pack for part in last.parts if plan.draft.real(part.path) in chosen]
-            reconcile(plan, scope, found, Policy(restate=packs, resolve=chosen))
-            return
-    raise Refusal(
-        "methodpack does not manage this file", "`methodpack diff` lists the ones to settle.", path=path
-    )
+    """Settle the conflicts at or below `path`; where there is none, the edits."""
+    trial, real = plan.aside(), plan.draft.real
+    scopes = list(installed(plan))
+    for scope in scopes:
+        survey(trial, scope)
+    here = [each for each in trial.deviations if inside(real(each.path), real(path))]
+    here = [each for each in here if each.kind == "conflict"] or here
+    if not here:
+        raise Refusal("has no edit to settle", "`methodpack diff` lists the files that do.", path=path)
+    for scope in scopes:
+        policy = Policy(
+            restate={each.pack for each in here},
+            resolve={(real(each.path), each.pack): side for each in here},
+        )
+        if {real(each.path) for each in here} & receipt.read(trial, scope).paths(real):
+            reconcile(plan, scope, open_scope(plan, scope), policy)

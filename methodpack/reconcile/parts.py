@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from methodpack.errors import Refusal
+from methodpack.formats import blocks
 from methodpack.reconcile import config, editors
 from methodpack.reconcile.disk import digest
-from methodpack.reconcile.merge import carry_additions, merge
+from methodpack.reconcile.merge import additions, merge
 from methodpack.reconcile.plan import Deviation, Kind, Plan, Policy
 from methodpack.reconcile.receipt import Part, Receipt, SharedFile
 from methodpack.reconcile.texts import state_of
@@ -23,6 +24,7 @@ class Wanted(NamedTuple):
     part: Part
     variants: tuple[str, ...] = ()  # Other renderings of ours, which are no edit of the user's.
     preamble: str = ""  # What the file opens with if we make it.
+    wraps: bool = False  # Built around what the user has there now, which `part.previous` holds.
 
 
 @contextmanager
@@ -64,6 +66,8 @@ class Parts:
         editors.check(text, part)
         found = editors.read(text, part)
         mine = found[0] if found else None
+        if wanted.wraps and (found or last is None or part.pack in self.policy.restore):
+            return self._put(part, part.value, unchanged=found == [part.value])
         adopting = last is None and (
             part.pack in self.policy.adopt or (not part.pack and bool(self.policy.adopt))
         )
@@ -80,7 +84,7 @@ class Parts:
         elif last is not None:
             part = replace(part, previous=last.previous)
 
-        side = self.policy.resolve.get(real)
+        side = self.policy.resolve.get((real, part.pack))
         if mine is None:
             if last is None or adopting or not part.pack or part.pack in self.policy.restore or side == "new":
                 return self._put(part, part.value)
@@ -92,19 +96,24 @@ class Parts:
         if side == "mine" or (last is not None and last.value == part.value):
             self._report("edited", part, mine)
             return self._put(part, mine, unchanged=len(found) == 1)
-        if last is not None and (merged := self._merge(last, mine, part)) is not None:
+        if last is not None and _kept_state(last, mine, part):
+            self._report("edited", part, mine)
+            return last
+        if part.format in editors.TEXT_FORMATS and (merged := self._merge(last, mine, wanted)) is not None:
             self._report("merged", part, merged)
             return self._put(part, merged)
         self._report("conflict", part, mine)
         return last or replace(part, value=None)
 
-    def _merge(self, last: Part, mine: Any, part: Part) -> str | None:
-        if part.format not in editors.TEXT_FORMATS or last.value is None:
-            return None
-        if state_of(last.value, part.pack) != state_of(part.value, part.pack):
-            return carry_additions(last.value, mine, part.value)  # Slim and full have no line in common.
-        merged = merge(last.value.encode(), mine.encode(), part.value.encode(), self.plan.places.env)
-        return carry_additions(last.value, mine, part.value) if merged is None else merged.decode()
+    def _merge(self, last: Part | None, mine: str, wanted: Wanted) -> str | None:
+        pack, new = wanted.part.pack, wanted.part.value
+        base = None if last is None else last.value
+        if base is not None and state_of(base, pack) == state_of(new, pack):  # Slim and full share no line.
+            merged = merge(base.encode(), mine.encode(), new.encode(), self.plan.places.env)
+            if merged is not None:
+                return merged.decode()
+        added = additions(mine, wanted.variants if base is None else [base])
+        return None if added is None else str(new + added)
 
     def _follow_move(self, part: Part, leaving: list[Part]) -> None:
         """A block that goes to another file takes the user's edits along."""
@@ -122,6 +131,8 @@ class Parts:
             return
         if found[0] != part.value and part.format != "ignore":
             self.plan.deviations.append(Deviation("released", part.pack, part.path))
+            if part.format == "block" and (added := additions(found[0], [part.value or ""])) is not None:
+                self._write(part, blocks.dissolve(text, blocks.markers(part.address.tag), added))
             return
         self._write(part, editors.drop(text, part, self._original(self.shared.get(self._key(part)[0]))))
 
@@ -169,6 +180,13 @@ class Parts:
 
     def _report(self, kind: Kind, part: Part, mine: Any) -> None:
         self.plan.deviations.append(Deviation(kind, part.pack, part.path, _shown(mine), _shown(part.value)))
+
+
+def _kept_state(last: Part, mine: Any, part: Part) -> bool:
+    """Whether the user kept their edited block over the other mode's, which is no base for a merge."""
+    if part.format != "block" or last.value is None:
+        return False
+    return state_of(mine, part.pack) == state_of(part.value, part.pack) != state_of(last.value, part.pack)
 
 
 def _wraps(mine: Any, value: Any) -> bool:

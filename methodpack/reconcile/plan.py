@@ -31,7 +31,7 @@ class Policy:
     restate: Collection[str] = ()  # Packs whose blocks take the scope's mode instead of keeping their state.
     adopt: Collection[str] = ()  # Packs whose files are on disk without a receipt, as in a fresh clone.
     unverified: Collection[str] = ()  # Those of them whose installed version cannot be had to compare with.
-    resolve: Mapping[str, Side] = field(default_factory=dict)  # By real path.
+    resolve: Mapping[tuple[str, str], Side] = field(default_factory=dict)  # By real path and pack.
 
 
 class Deviation(NamedTuple):
@@ -65,6 +65,10 @@ class Plan:
     def steps(self) -> list[Step]:
         """Ask once planning is over."""
         return self.draft.steps()
+
+    def aside(self) -> "Plan":
+        """A plan of its own, for trying something without it being written."""
+        return Plan(self.places, self.store, self.options)
 
     def blob(self, digest: str) -> bytes | None:
         return self.draft.blobs[digest] if digest in self.draft.blobs else self.store.blob(digest)

@@ -1,6 +1,6 @@
 """What we last wrote in a scope: the third state, which tells a user's edit from an old version."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -57,6 +57,9 @@ class Receipt(Struct, frozen=True):
     parts: list[Part] = []
     shared: dict[str, SharedFile] = {}
     folders: list[str] = []  # Those that we made.
+
+    def paths(self, real: Callable[[str], str]) -> set[str]:
+        return {real(path) for path in (*self.files, *(part.path for part in self.parts))}
 
 
 def folder(places: Places) -> str:

@@ -14,7 +14,7 @@ from methodpack.reconcile.installs import Install
 from methodpack.reconcile.instructions import read_block
 from methodpack.reconcile.intent import Choice
 from methodpack.reconcile.members import Member
-from methodpack.reconcile.merge import carry_additions
+from methodpack.reconcile.merge import additions
 from methodpack.reconcile.operations import installed, rechoose, skill_name
 from methodpack.reconcile.overview import covered, current_installs
 from methodpack.reconcile.plan import Plan, Policy
@@ -88,29 +88,19 @@ def restate_file(plan: Plan, path: str, pack: str | None, mode: str) -> None:
 
 
 def restate_block(plan: Plan, path: str, install: Install, mode: str) -> None:
-    settings = install.stored.settings
-    new = install.texts.block("full" if mode == "auto" else "slim", settings)
-    body: str | None = new
-    if mine := read_block(plan, path, install.name):
-        bases = [
-            each
-            for host in install.hosts
-            for each in install.texts.variants(settings, install.bootstrap(plan, host))
-        ]
-        carried = (carry_additions(base, mine, new) for base in sorted(bases, key=len, reverse=True))
-        body = next(filter(None, carried), None)
-    if body is None:
+    name, settings = install.name, install.stored.settings
+    bootstraps = (install.bootstrap(plan, host) for host in install.hosts)
+    ours = [text for bootstrap in bootstraps for text in install.texts.variants(settings, bootstrap)]
+    mine = read_block(plan, path, name)
+    if (added := additions(mine, ours) if mine else "") is None:
         raise Refusal(
-            f"its {install.name} block has text that methodpack did not write",
+            f"its {name} block has text that methodpack did not write",
             "Move what you want to keep outside the markers, empty the block and run again.",
             path=path,
         )
-    plan.draft.write(
-        path,
-        blocks.put(
-            plan.draft.text(path) or "", blocks.markers(install.name), body, old_markers(install.name)
-        ).encode(),
-    )
+    body = install.texts.block("full" if mode == "auto" else "slim", settings) + added
+    text = blocks.put(plan.draft.text(path) or "", blocks.markers(name), body, old_markers(name))
+    plan.draft.write(path, text.encode())
 
 
 def switch_skill(plan: Plan, word: str, enabled: bool, pack: str | None, scope: str | None) -> list[Install]:

@@ -1,0 +1,93 @@
+import shutil
+
+import pytest
+
+from tests.machine import edit, read, write
+
+
+@pytest.fixture
+def installed(machine):
+    machine.run("install", machine.pack(), "--host", "claude-code", "--host", "codex")
+    return machine
+
+
+def test_a_healthy_install_passes_every_check(installed):
+    report = installed.run("doctor", "--json").json
+    assert report["ok"] is True
+    assert all(
+        check["ok"] and check.keys() >= {"name", "severity", "detail", "fix"} for check in report["checks"]
+    )
+    assert {"gate", "gate-output", "block", "skills-once", "files"} <= {
+        check["name"] for check in report["checks"]
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "says"),
+    [
+        (".claude/skills/glue/SKILL.md", None, "missing"),
+        (".claude/CLAUDE.md", "Only mine.\n", "out of step"),
+        (".claude/settings.json", "{}", "registered 0 times"),
+        (".codex/AGENTS.override.md", "Override.\n", "hidden by"),
+        (".config/methodpack/config.toml", 'activation_mode = "explicit"\n', "out of step"),
+        (".local/share/methodpack/lib/main.py", "raise SystemExit(3)", "fails: exit 3"),
+        (".local/share/methodpack/lib/main.py", 'print(\'{"context": "x"}\')', "not in the shape"),
+        (".local/share/methodpack/cards/joinery.json", "{}", "0 times in auto mode"),
+    ],
+)
+def test_fix_mends_what_is_safe(installed, name, content, says):
+    (installed.home / name).unlink() if content is None else write(installed.home / name, content)
+    before = installed.snapshot(ours=True)
+    findings = installed.findings()
+    assert installed.snapshot(ours=True) == before
+    assert any(says in each["detail"] and each["severity"] == "error" for each in findings), findings
+    assert all(each["fix"] for each in findings)
+    installed.run("doctor", "--fix")
+    assert installed.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "says", "fix"),
+    [
+        ('\nactivation_mod = "explicit"', "config.toml:2: unknown key", "'activation_mode'"),
+        (
+            '[packs.joinery]\nactivation_mode = "explict"',
+            "config.toml:2: unknown activation_mode",
+            "'explicit'",
+        ),
+        ('[packs.aegis]\nactivation_mode = "explicit"', "is not read here", "aegis/config.toml"),
+        ("activation_mode = explicit", "config.toml:1: invalid TOML", "quotes"),
+    ],
+)
+def test_config_mistakes_are_named_with_their_line(installed, text, says, fix):
+    write(installed.home / ".config/methodpack/config.toml", text)
+    (finding,) = installed.findings()
+    assert says in finding["detail"] and fix in finding["fix"]
+
+
+def test_a_variable_that_overrides_the_file_is_a_warning(installed):
+    findings = installed.findings(env={"JOINERY_ACTIVATION_MODE": "explicit"})
+    assert [(each["name"], each["host"]) for each in findings] == [("environment", ""), ("mode", "codex")]
+    assert {each["severity"] for each in findings} == {"warning"}
+
+
+def test_every_check_runs_though_one_file_is_damaged(installed):
+    edit(installed.home / ".claude/CLAUDE.md", "<!-- methodpack:joinery:end -->", "")
+    shutil.copytree(installed.home / ".codex/skills/glue", installed.home / ".agents/skills/old/glue.bak")
+    damaged = read(installed.home / ".claude/CLAUDE.md")
+    details = " ".join(each["detail"] for each in installed.findings("--fix"))
+    assert "CLAUDE.md:1: the block's markers" in details and "glue is exposed twice" in details
+    assert read(installed.home / ".claude/CLAUDE.md") == damaged
+
+
+def test_fix_leaves_an_edit_alone(installed):
+    path = installed.home / ".claude/skills/glue/SKILL.md"
+    edit(path, "overnight", "for an hour")
+    assert [each["severity"] for each in installed.findings("--fix")] == ["warning"]
+    assert "for an hour" in read(path)
+
+
+def test_a_block_past_codexs_limit_is_reported(machine):
+    write(machine.project / "AGENTS.md", "A rule of the house.\n" * 1600)
+    machine.run("install", "--scope", "project", "--host", "codex")
+    assert [each["name"] for each in machine.findings()] == ["block-limit"]

@@ -1,0 +1,82 @@
+import json
+
+import pytest
+
+from tests.machine import Machine, edit, read, write
+
+MANIFEST = """
+[[hooks]]
+event = "before-tool"
+command = ["sh", "{pack}/hooks/guard.sh"]
+timeout = 1
+
+[[servers]]
+name = "ruler"
+command = ["cat"]
+"""
+
+
+@pytest.fixture
+def pack(machine):
+    folder = machine.pack()
+    write(folder / "pack.toml", MANIFEST)
+    write(folder / "hooks/guard.sh", """grep -q '"tool": "Saw"' && echo '{"deny": "No saws."}'; true""")
+    return folder
+
+
+def denials(machine, tool="Saw", **env):
+    replies = machine.hooks("PreToolUse", {"tool_name": tool}, env)
+    return [reply["hookSpecificOutput"]["permissionDecisionReason"] for reply in replies]
+
+
+def test_a_packs_code_needs_consent_and_again_when_it_changes(machine, pack):
+    assert "guard.sh" in machine.run("install", pack, "--host", "claude-code", "--yes", code=1).err
+    assert machine.snapshot(ours=True) == {}
+    machine.run("install", pack, "--host", "claude-code", "--allow-hooks")
+    assert (denials(machine), denials(machine, "Plane")) == (["No saws."], [])
+    assert denials(machine, JOINERY_ACTIVATION_MODE="explicit") == []
+
+    machine.pack(glue="Only a skill changes.")
+    machine.run("upgrade")
+    commands = machine.hook_commands("PreToolUse")
+    edit(pack / "hooks/guard.sh", "No saws.", "Not today.")
+    assert "--allow-hooks" in machine.run("upgrade", code=1).err
+    assert denials(machine) == ["No saws."]
+    machine.run("upgrade", "--allow-hooks")
+    assert (denials(machine), machine.hook_commands("PreToolUse")) == (["Not today."], commands)
+
+
+def test_a_teammate_runs_none_of_it_without_consent_of_their_own(machine, pack):
+    machine.run("install", pack, "--host", "claude-code", "--scope", "project", "--allow-hooks")
+    mate = Machine(machine.root, machine.root / "other home")
+    mate.run("install", "--host", "codex")
+    mate.run("sync", code=1)
+    mate.run("doctor", "--fix", code=1)
+    assert denials(mate) == []
+
+
+@pytest.mark.parametrize("script", ["exit 2", "exec sleep 30", "echo '{broken'"])
+def test_a_hook_that_fails_or_overruns_lets_the_call_through(machine, pack, script):
+    write(pack / "hooks/guard.sh", script)
+    machine.run("install", pack, "--host", "claude-code", "--allow-hooks")
+    assert len(machine.hook_commands("PreToolUse")) == 1
+    assert denials(machine) == []
+
+
+def test_servers_are_added_beside_the_users_own_and_their_comments(machine, pack):
+    toml = write(
+        machine.home / ".codex/config.toml", '# top\n[mcp_servers.mine] # why\ncommand = "x"\n# end\n'
+    )
+    jsonc = write(
+        machine.home / ".config/opencode/opencode.jsonc", '{\n  // why\n  "mcp": {"mine": {},},\n}\n'
+    )
+    before, mine = machine.snapshot(), read(toml)
+    machine.run(
+        "install", pack, "--host", "codex", "--host", "opencode", "--host", "claude-code", "--allow-hooks"
+    )
+    assert read(toml).startswith(mine) and "[mcp_servers.ruler]" in read(toml)
+    assert all(each in read(jsonc) for each in ("// why", '"mine"', '"ruler"'))
+    assert not jsonc.with_suffix(".json").exists()
+    assert "ruler" in json.loads(read(machine.home / ".claude.json"))["mcpServers"]
+    machine.run("uninstall", "joinery")
+    assert machine.snapshot() == before
