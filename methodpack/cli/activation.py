@@ -5,9 +5,13 @@ from typing import Annotated
 
 import typer
 
+from methodpack.cli import changes, session
 from methodpack.cli.options import DryRun, Json, Mode, ModeScope, PackOption, Yes, scope_name
 from methodpack.cli.output import as_json, say, short, table
 from methodpack.errors import Refusal
+from methodpack.reconcile import attachment, overview
+from methodpack.reconcile.switches import switch_mode
+from methodpack.runtime import activation
 
 app = typer.Typer()
 
@@ -47,9 +51,6 @@ def activation_mode(
     json: Json = False,
 ) -> None:
     """Show or set whether packs start by themselves (auto) or only when named (explicit)."""
-    from methodpack.cli import changes, session
-    from methodpack.reconcile.switches import switch_mode
-
     if strict and mode is not Mode.explicit:
         raise typer.BadParameter("goes only with explicit", param_hint="--strict")
     if mode is None:
@@ -103,10 +104,6 @@ def standalone(
 
 
 def _show_tiers(pack: str | None, json: bool, with_copies: bool) -> None:
-    from methodpack.cli import session
-    from methodpack.reconcile import overview
-    from methodpack.runtime import activation
-
     plan, packs = session.look(lambda plan: overview.covered(plan, pack))
     home = plan.places.home
     chains = {name: activation.mode_chain(plan.places, name) for name in packs}
@@ -157,9 +154,6 @@ def attach(
     yes: Yes = False,
 ) -> None:
     """Make packs active in this workspace, and print their rules for the running conversation."""
-    from methodpack.cli import session
-    from methodpack.reconcile import attachment
-
     plan, text = session.write(lambda plan: attachment.attach(plan, pack, label), dry_run)
     say(text)
     say(
@@ -173,9 +167,6 @@ def attach(
 @app.command(epilog="Example: methodpack detach")
 def detach(pack: PackOption = None, dry_run: DryRun = False, yes: Yes = False) -> None:
     """End `attach`, and print the line that stands packs down in the running conversation."""
-    from methodpack.cli import session
-    from methodpack.reconcile import attachment
-
     plan, text = session.write(lambda plan: attachment.detach(plan, pack), dry_run)
     say(text)
     say(f"\n{'Would detach' if dry_run else 'Detached'} {plan.places.project}.", err=True)
@@ -191,10 +182,6 @@ def gate_check(
     why: Annotated[bool, typer.Option("--why", help="Print the reason too.")] = False,
 ) -> None:
     """Exit 0 if a pack is active here and 1 if all are dormant. Silent without a flag."""
-    from methodpack.cli import session
-    from methodpack.reconcile import overview
-    from methodpack.runtime import activation
-
     try:
         plan, packs = session.look(lambda plan: overview.covered(plan, pack), recover=False)
         decisions = [activation.decide(activation.mode_chain(plan.places, name)) for name in packs]

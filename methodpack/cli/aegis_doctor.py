@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from methodpack.cli import changes, session
-from methodpack.cli.main import Version, guarded
-from methodpack.cli.options import DryRun, Json, Yes
+from methodpack.cli.boundary import guarded
+from methodpack.cli.options import DryRun, Json, Version, Yes
 from methodpack.cli.output import as_json, say
 from methodpack.doctor import aegis
 from methodpack.doctor.aegis import PACK

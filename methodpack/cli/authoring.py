@@ -5,9 +5,14 @@ from typing import Annotated
 
 import typer
 
+from methodpack.cli import session
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, count, say
 from methodpack.errors import Refusal
+from methodpack.packs.check import check
+from methodpack.packs.scaffold import scaffold
+from methodpack.reconcile.members import fetch_source
+from methodpack.reconcile.plan import Plan
 
 app = typer.Typer()
 pack_app = typer.Typer(help="Tools for the authors of packs.", no_args_is_help=True)
@@ -21,9 +26,6 @@ def new(
     yes: Yes = False,
 ) -> None:
     """Start a pack that is ready to install."""
-    from methodpack.cli import session
-    from methodpack.packs.scaffold import scaffold
-    from methodpack.reconcile.plan import Plan
 
     def operation(plan: Plan) -> None:
         folder = plan.places.expand(name)
@@ -39,15 +41,11 @@ def new(
     )
 
 
-@pack_app.command(epilog="Example: methodpack pack check ./house-style")
-def check(
+@pack_app.command("check", epilog="Example: methodpack pack check ./house-style")
+def check_pack(
     source: Annotated[str, typer.Argument(help="Any source that `install` takes.")] = ".", json: Json = False
 ) -> None:
     """List all of a pack's problems, with their lines."""
-    from methodpack.cli import session
-    from methodpack.packs.check import check
-    from methodpack.reconcile.members import fetch_source
-
     _, fetched = session.look(lambda plan: fetch_source(plan, source, plan.places.cwd))
     problems = check(fetched.tree, fetched.name)
     errors = sum(each.severity == "error" for each in problems)

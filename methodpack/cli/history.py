@@ -5,8 +5,11 @@ from typing import Annotated
 
 import typer
 
+from methodpack.cli import changes, session
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, say, short, table
+from methodpack.reconcile import operations
+from methodpack.reconcile.undo import undo_latest
 
 app = typer.Typer()
 
@@ -16,9 +19,6 @@ def diff(
     pack: Annotated[str | None, typer.Argument(help="Default: every pack.")] = None, json: Json = False
 ) -> None:
     """Show how your copies differ from the packs' versions, conflicts included."""
-    from methodpack.cli import changes, session
-    from methodpack.reconcile import operations
-
     plan, _ = session.look(
         lambda plan: [operations.survey(plan, scope) for scope in operations.installed(plan, pack)]
     )
@@ -52,9 +52,6 @@ def resolve(
     yes: Yes = False,
 ) -> None:
     """Settle a conflict, or give up an edit."""
-    from methodpack.cli import session
-    from methodpack.reconcile import operations
-
     if keep_mine == take_new:
         raise typer.BadParameter("give exactly one of them", param_hint="--keep-mine / --take-new")
     plan, _ = session.write(
@@ -68,18 +65,13 @@ def resolve(
 @app.command(epilog="Example: methodpack undo --dry-run")
 def undo(dry_run: DryRun = False, yes: Yes = False) -> None:
     """Reverse the latest change, unless a file of it has been edited since."""
-    from methodpack.cli import session
-    from methodpack.reconcile.undo import undo
-
-    plan, change = session.write(undo, dry_run, ask=not yes)
+    plan, change = session.write(undo_latest, dry_run, ask=not yes)
     session.conclude(plan, f"Undid `{change.command}`.", "Next: start a new conversation in your hosts.")
 
 
 @app.command(epilog="Example: methodpack history")
 def history(json: Json = False) -> None:
     """List the last 50 changes, newest first."""
-    from methodpack.cli import session
-
     _, found = session.look(lambda plan: plan.store.changes())
     rows = [
         {

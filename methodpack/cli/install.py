@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from methodpack.cli import changes, session
 from methodpack.cli.options import (
     AllowHooks,
     DryRun,
@@ -17,6 +18,9 @@ from methodpack.cli.options import (
     scope_name,
 )
 from methodpack.cli.output import as_json, count, say
+from methodpack.reconcile import operations
+from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.switches import switch_skill
 
 app = typer.Typer()
 skill_app = typer.Typer(help="Turn single skills of a pack on or off.", no_args_is_help=True)
@@ -57,9 +61,6 @@ def install(
     yes: Yes = False,
 ) -> None:
     """Install a pack into the hosts named, or else those found on this machine."""
-    from methodpack.cli import changes, session
-    from methodpack.reconcile import operations
-
     request = operations.Request(
         source, scope_name(scope), host or (), mode and mode.value, name, plugin, skill or (), prefix
     )
@@ -85,9 +86,6 @@ def upgrade(
     yes: Yes = False,
 ) -> None:
     """Read packs from their sources again, keeping your mode, choices and edits."""
-    from methodpack.cli import changes, session
-    from methodpack.reconcile import operations
-
     plan, done = session.write(
         lambda plan: operations.upgrade(plan, pack, scope_filter(scope)),
         dry_run,
@@ -121,9 +119,6 @@ def uninstall(
     yes: Yes = False,
 ) -> None:
     """Remove a pack, from every host or from those named."""
-    from methodpack.cli import session
-    from methodpack.reconcile import operations
-
     plan, where = session.write(
         lambda plan: operations.uninstall(plan, pack, scope_filter(scope), host or (), purge),
         dry_run,
@@ -145,9 +140,6 @@ def sync(
     json: Json = False,
 ) -> None:
     """Make the files match the project's methodpack.toml and lock, or else your own packs."""
-    from methodpack.cli import changes, session
-    from methodpack.reconcile import operations
-    from methodpack.reconcile.plan import Plan
 
     def operation(plan: Plan) -> list[str]:
         scopes = [scope_name(scope)] if scope else operations.scopes_to_sync(plan)
@@ -202,9 +194,6 @@ def disable(
 
 
 def _switch_skill(name: str, enabled: bool, pack: str | None, scope: Scope | None, dry_run: bool) -> None:
-    from methodpack.cli import changes, session
-    from methodpack.reconcile.switches import switch_skill
-
     plan, done = session.write(
         lambda plan: switch_skill(plan, name, enabled, pack, scope_filter(scope)), dry_run
     )

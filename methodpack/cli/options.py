@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from methodpack import __version__
+
 
 class Scope(StrEnum):
     user = "user"
@@ -34,6 +36,15 @@ def scope_filter(scope: Scope | None) -> str | None:
     return None if scope is None else scope_name(scope)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"methodpack {__version__}")
+        raise typer.Exit()
+
+
+Version = Annotated[
+    bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change as a diff and write nothing.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before writing.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -4,8 +4,12 @@ from typing import Annotated
 
 import typer
 
+from methodpack.cli import changes, session
 from methodpack.cli.options import DryRun, Json, OnlyScope, PackOption, Yes, scope_filter
 from methodpack.cli.output import as_json, say, short, table
+from methodpack.hosts.catalog import detect, find_profile, load_catalog
+from methodpack.hosts.describe import describe, evidence
+from methodpack.reconcile.switches import use_profile
 
 app = typer.Typer()
 profile_app = typer.Typer(help="The ways of wiring a pack into each host.", no_args_is_help=True)
@@ -17,10 +21,6 @@ Name = Annotated[str, typer.Argument(help="A profile, as `profile list` names it
 @profile_app.command("list", epilog="Example: methodpack profile list")
 def list_profiles(json: Json = False) -> None:
     """List the profiles, and which hosts are on this machine."""
-    from methodpack.cli import session
-    from methodpack.hosts.catalog import detect, load_catalog
-    from methodpack.hosts.describe import evidence
-
     places = session.here()
     catalog = load_catalog(places)
     present = detect(catalog, places)
@@ -47,10 +47,6 @@ def list_profiles(json: Json = False) -> None:
 @profile_app.command(epilog="Example: methodpack profile show codex")
 def show(name: Name, json: Json = False) -> None:
     """Explain what a profile writes and enforces."""
-    from methodpack.cli import session
-    from methodpack.hosts.catalog import find_profile, load_catalog
-    from methodpack.hosts.describe import describe
-
     places = session.here()
     catalog = load_catalog(places)
     facts = describe(catalog.get(name) or find_profile(catalog, name), places)
@@ -68,9 +64,6 @@ def use(
     name: Name, pack: PackOption = None, scope: OnlyScope = None, dry_run: DryRun = False, yes: Yes = False
 ) -> None:
     """Move a host to another of its profiles, leaving nothing of the old one."""
-    from methodpack.cli import changes, session
-    from methodpack.reconcile.switches import use_profile
-
     plan, moved = session.write(lambda plan: use_profile(plan, name, pack, scope_filter(scope)), dry_run)
     packs = [each.name for each in moved]
     hosts = (host for each in moved for host in each.hosts if host.profile.name == name)

@@ -9,6 +9,7 @@ from typing import TypeVar
 import typer
 
 from methodpack.cli import changes, output
+from methodpack.packs.address import without_credentials
 from methodpack.reconcile import transaction
 from methodpack.reconcile.code import NeedsConsent
 from methodpack.reconcile.plan import Options, Plan
@@ -23,8 +24,6 @@ def here() -> Places:
 
 def command_line() -> str:
     """For the history, without any password in a URL."""
-    from methodpack.packs.address import without_credentials
-
     return shlex.join([os.path.basename(sys.argv[0]), *map(without_credentials, sys.argv[1:])])
 
 

@@ -10,7 +10,7 @@ from methodpack.reconcile.transaction import behind_link
 from methodpack.runtime.places import inside
 
 
-def undo(plan: Plan) -> Change:
+def undo_latest(plan: Plan) -> Change:
     change = next((each for each in plan.store.changes() if each.state == "done"), None)
     if change is None:
         raise Refusal("there is nothing to undo", "`methodpack history` lists what was done.")
