@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from methodpack.errors import Refusal
 from methodpack.packs.manifest import Manifest
-from methodpack.packs.plugins import PLUGIN_MANIFESTS, Plugin
+from methodpack.packs.plugins import PLUGIN_MANIFESTS, UNLISTED, Plugin
 from methodpack.packs.reading import Reading
 from methodpack.packs.tree import contained, join, relative, within
 
 SKILL_FILE = "SKILL.md"
+INSTRUCTION_FILES = frozenset(
+    {"claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", "qwen.md"}
+)
 TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "evals"})
 _TEMPLATE_FOLDERS = frozenset({"template", "_template", "skill-template", "template-skill"})
 _NOT_FOR_USERS = (
@@ -20,7 +23,7 @@ _NOT_FOR_USERS = (
 )
 FOR_CONTRIBUTORS = (
     TEST_FOLDERS
-    | {"claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", "qwen.md"}
+    | INSTRUCTION_FILES
     | {"contributing.md", "code_of_conduct.md", "security.md", "changelog.md", "pack.toml", *PLUGIN_MANIFESTS}
 )
 # With one of these, a host would load the installed skill as a plugin and run its hooks unasked.
@@ -40,18 +43,18 @@ def find_skills(reading: Reading, manifest: Manifest, plugins: list[Plugin]) -> 
     root = manifest.root
     everything = list(_search(reading, root))
     if manifest.keys.skills is not None:
-        places, reason = _from_manifest(reading, manifest, everything), "that pack.toml does not list"
+        places, reason = _from_manifest(reading, manifest, everything), UNLISTED
     elif places := _from_plugins(reading, root, plugins, everything):
-        reason = "that the manifest does not list"
+        reason = UNLISTED
     else:
         places, reason = (
             _by_convention(reading, root, everything),
-            "that are samples, copies or for contributors",
+            "left out skills that are samples, copies or for contributors",
         )
     for place in everything:
         if place not in places:
             hint = "To install one, name its folder as the source."
-            reading.report("note", place.folder or place.file, f"left out skills {reason}", hint)
+            reading.report("note", place.folder or place.file, reason, hint)
     return list(dict.fromkeys(places))
 
 
@@ -123,12 +126,12 @@ def _at(reading: Reading, path: str, everything: list[Place]) -> list[Place]:
     folder = path.rpartition("/")[0] if is_skill_file(path) else path
     if place := _place(reading, folder):
         return [place]
-    return _collection(reading, folder, everything)
-
-
-def _collection(reading: Reading, folder: str, everything: list[Place]) -> list[Place]:
-    """The skills in a folder that is there to hold skills, directly or in category folders."""
     _refuse_stray_skills(reading, folder)
+    return _collection(folder, everything)
+
+
+def _collection(folder: str, everything: list[Place]) -> list[Place]:
+    """The skills in a folder that is there to hold skills, directly or in category folders."""
     places = []
     for place in everything:
         *categories, name = relative(place.folder, folder).lower().split("/")
@@ -140,12 +143,16 @@ def _collection(reading: Reading, folder: str, everything: list[Place]) -> list[
 
 def _by_convention(reading: Reading, root: str, everything: list[Place]) -> list[Place]:
     at_root = [place for place in everything if place.folder == root]
-    if collected := _collection(reading, join(root, "skills"), everything):
+    _refuse_stray_skills(reading, join(root, "skills"))
+    if collected := _collection(join(root, "skills"), everything):
         return at_root + collected
     if at_root:
         beside = [place for place in everything if _for_users(relative(place.folder, root).split("/"))]
         return _visible(beside, root)
-    return _collection(reading, root, everything)
+    for path in reading.children(root):
+        if reading.tree.kind(path) == "stray":
+            reading.report("note", path, "left out links that lead outside the pack", "Remove the link.")
+    return _collection(root, everything)
 
 
 def _refuse_stray_skills(reading: Reading, folder: str) -> None:

@@ -26,6 +26,7 @@ _MARKETPLACES = (
     ".cursor-plugin/marketplace.json",
     ".github/plugin/marketplace.json",
 )
+UNLISTED = "left out skills that the manifest does not list"
 _HOST_FILES = ("hooks/hooks.json", "commands", ".claude/commands", "agents", ".mcp.json", ".lsp.json")
 _HOST_KEYS = ("hooks", "commands", "agents", "mcpServers", "lspServers")
 

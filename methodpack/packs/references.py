@@ -4,7 +4,14 @@ import posixpath
 import re
 from collections.abc import Mapping
 
-from methodpack.packs.layout import FOR_CONTRIBUTORS, SKILL_FILE, TEST_FOLDERS, Place, is_skill_file
+from methodpack.packs.layout import (
+    FOR_CONTRIBUTORS,
+    INSTRUCTION_FILES,
+    SKILL_FILE,
+    TEST_FOLDERS,
+    Place,
+    is_skill_file,
+)
 from methodpack.packs.model import Content
 from methodpack.packs.reading import Reading
 from methodpack.packs.screening import folded
@@ -90,8 +97,8 @@ class Assembler:
         """Where the file that is meant will be, from the folder that holds the installed skills."""
         if not written.strip("./"):
             return None
-        # A README is for people, and tends to link to the whole repository.
-        locate = self._installed_path if _is_readme(path) else self._share
+        # A README or the like tends to link to the whole repository.
+        locate = self._installed_path if _is_for_people(path) else self._share
         for folder in (posixpath.dirname(path), self._place.folder):
             target = contained(folder, written)
             if target is not None and (found := locate(target)):
@@ -143,9 +150,10 @@ def shared_folders(reading: Reading, root: str, installed: Mapping[str, str]) ->
 def _may_share(inner: str) -> bool:
     parts = inner.lower().split("/")
     is_private = any(part.startswith(".") for part in parts) or parts[0] in _PROJECT_FOLDERS
-    is_about_the_repository = len(parts) == 1 and (parts[0] in FOR_CONTRIBUTORS or _is_readme(inner))
-    return not (is_private or is_about_the_repository or is_skill_file(inner))
+    is_front_page = len(parts) == 1 and (parts[0] in FOR_CONTRIBUTORS or _is_for_people(inner))
+    return not (is_private or is_front_page or parts[-1] in INSTRUCTION_FILES or is_skill_file(inner))
 
 
-def _is_readme(path: str) -> bool:
-    return posixpath.basename(path).lower().startswith("readme.")
+def _is_for_people(path: str) -> bool:
+    name = posixpath.basename(path).lower()
+    return name.startswith("readme.") or name in INSTRUCTION_FILES
