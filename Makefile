@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-hosts demo
+.PHONY: test test-hosts bench demo
 
 test: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --package benchmarks
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto
 
@@ -14,6 +15,10 @@ test: .venv/ready
 test-hosts: .venv/ready
 	$(BIN)/python -m tests.hosts.install
 	$(BIN)/python -m tests.hosts.namespace $(BIN)/pytest -n 2 tests/hosts $(ARGS)
+
+# Options go in ARGS: make bench ARGS=--help. Silent, so that the output is only the report.
+bench: .venv/ready
+	@$(BIN)/python -m benchmarks $(ARGS)
 
 demo: .venv/ready
 	$(BIN)/python docs/demo.py

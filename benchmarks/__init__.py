@@ -1,0 +1,1 @@
+"""`make bench`: methodpack and its peers on the same jobs."""

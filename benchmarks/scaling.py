@@ -1,0 +1,72 @@
+"""methodpack alone, on inputs of two sizes."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks import comparison, inputs
+from benchmarks.results import JOBS, OURS, Growth, Sample, Series
+from benchmarks.tools import TOOLS
+from benchmarks.workspace import Failure, Workspace, workspace
+
+FACTOR = 10
+
+Trial = Callable[[Workspace, int], dict[str, Sample]]  # One run of some jobs at a size.
+
+
+def growths(scratch: Path, runs: int) -> Iterator[Growth]:
+    trials: list[tuple[Trial, int, str]] = [
+        (_many_files, 1000, "files"),
+        (_large_config, 2, "MB of host config"),
+        (_long_transcript, 20, "MB of transcript"),
+    ]
+    for trial, small, unit in trials:
+        found: dict[str, tuple[Series, Series]] = {}
+        for run in range(runs):
+            for index, size in enumerate((small, small * FACTOR)):
+                print(f"{size:,} {unit}: run {run + 1} of {runs}", file=sys.stderr)
+                with workspace(scratch) as space:
+                    for job, sample in trial(space, size).items():
+                        found.setdefault(job, (Series(), Series()))[index].samples.append(sample)
+        for job, series in found.items():
+            yield Growth(job, f"{small:,} to {small * FACTOR:,} {unit}", series)
+
+
+def _many_files(space: Workspace, files: int) -> dict[str, Sample]:
+    pack = inputs.generate_pack(space.root, "generated", files // 5)
+    found: comparison.Jobs = {job: {} for job in comparison.INSTALL_JOBS}
+    TOOLS[OURS].lay_out(pack, space)
+    comparison.take_jobs(TOOLS[OURS], pack, space, found)
+    return {JOBS[job]: series[OURS].samples[0] for job, series in found.items()}
+
+
+def _large_config(space: Workspace, megabytes: int) -> dict[str, Sample]:
+    path = space.project / ".claude/settings.json"
+    inputs.write_host_config(path, megabytes)
+    before = json.loads(path.read_bytes())
+    samples = _many_files(space, 70)
+    after = json.loads(path.read_bytes())
+    if not after.pop("hooks", None) or after != before:
+        raise Failure(f"{OURS} did not add its hook, and only that, to {path.name}")
+    return samples
+
+
+def _long_transcript(space: Workspace, megabytes: int) -> dict[str, Sample]:
+    program = TOOLS[OURS].program
+    comparison.install_brake(space)
+    space.run([program, "budget", "set", "100B", "--total"])
+    space.run(space.hook("UserPromptSubmit", "brake"), space.payload(prompt="hello"))
+    messages = inputs.write_transcript(space.root / "transcript.jsonl", megabytes)
+    call = space.hook("PreToolUse", "brake"), space.payload(tool_name="Bash")
+
+    samples = {"Before-tool hook with a budget, none of it read": space.run(*call)}
+    for file in space.home.glob(".local/state/methodpack/brake/usage.*"):
+        file.unlink()  # What the hook read would flatter the next job.
+    samples["`budget show`, reading all of it"] = space.run([program, "budget", "show", "--json"])
+    if json.loads(space.output)["budgets"][0]["used"] != messages * inputs.TOKENS_PER_MESSAGE:
+        raise Failure(f"{OURS} miscounted {messages} messages: {space.output}")
+    samples["Before-tool hook with a budget, all of it read"] = space.run(*call)
+    if space.output:
+        raise Failure(f"the hook answered: {space.output}")
+    return samples
