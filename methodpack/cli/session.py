@@ -43,8 +43,9 @@ def write(
     allow_hooks: bool = False,
     frozen: bool = False,
     places: Places | None = None,
+    command: str = "",
 ) -> tuple[Plan, T]:
-    """`ask` prompts first, where there is a terminal to ask on."""
+    """`ask` prompts first, where there is a terminal to ask on. `command` is what the history calls it."""
     interactive = sys.stdin.isatty() and sys.stdout.isatty()
 
     def confirm(plan: Plan) -> None:
@@ -54,17 +55,20 @@ def write(
 
     options = Options(dry_run, not dry_run, allow_hooks, frozen, output.progress)
     try:
-        return transaction.run(places or here(), command_line(), operation, options, confirm)
+        return transaction.run(places or here(), command or command_line(), operation, options, confirm)
     except NeedsConsent as error:
         if not (ask and interactive):
             raise
         output.say(error.cause, "yellow")
         typer.confirm("Allow it?", abort=True)
-    return write(operation, dry_run, ask=ask, allow_hooks=True, frozen=frozen, places=places)
+    return write(operation, dry_run, ask=ask, allow_hooks=True, frozen=frozen, places=places, command=command)
 
 
 def conclude(plan: Plan, headline: str, next_step: str = "", packs: Collection[str] | None = None) -> None:
     """Say what changed and what to do next. A conflict in one of `packs` (default: any) is a failure."""
+    plan.deviations = [
+        each for each in plan.deviations if each.kind != "edited" or packs is None or each.pack in packs
+    ]
     if plan.options.dry_run:
         changes.plan_diff(plan)
         changes.remarks(plan)
