@@ -1,1 +1,4 @@
-"""The handoff pack's hooks and state."""
+"""The `handoff` pack: carrying work from one conversation to the next as a signed record.
+
+`hooks` and what it imports use the standard library only. The rest runs in methodpack's own environment.
+"""

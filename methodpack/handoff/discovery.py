@@ -1,0 +1,65 @@
+"""Finding the workspace's latest conversation, also when no hook saw it.
+
+That is so when the pack is installed only after the limit was hit, or Codex's hooks await approval.
+"""
+
+import glob
+import os
+import re
+from datetime import datetime
+
+from methodpack.handoff import journal, transcripts
+from methodpack.handoff.journal import Conversation, Journal
+from methodpack.runtime.places import Places, git_root, slashed
+
+MAX_OPENED = 100
+# For each host: the variable that moves its folder, that folder's usual name, and the transcripts in it.
+_STORES = {
+    "claude-code": ("CLAUDE_CONFIG_DIR", ".claude", "projects/{project}*/*.jsonl"),
+    "codex": ("CODEX_HOME", ".codex", "sessions/*/*/*/*.jsonl"),
+    "qwen": ("QWEN_HOME", ".qwen", "projects/{project}*/chats/*.jsonl"),
+}
+
+
+def latest(places: Places) -> Journal:
+    """Without any conversation, a journal of no host's, for what the user or the agent states."""
+    known = journal.latest(places)
+    since = known.last_active() if known else 0
+    for path, host in _transcripts(places)[:MAX_OPENED]:
+        if journal.modified(path) <= since:
+            break
+        if (conversation := _conversation(places, host, path)) is None:
+            continue
+        # Closing a host touches its transcript, so where there is a journal, its word counts.
+        if not (found := Journal(places, conversation)).last_active():
+            return found.as_opened()
+    return known or Journal(places, Conversation("", ""))
+
+
+def _transcripts(places: Places) -> list[tuple[str, str]]:
+    """Newest first, each with its host."""
+    project = re.sub("[^A-Za-z0-9]", "-", places.project)
+    found = []
+    for host, (variable, usual, pattern) in _STORES.items():
+        home = glob.escape(places.expand(places.env.get(variable) or f"~/{usual}"))
+        found += [(path, host) for path in glob.glob(f"{home}/{pattern.format(project=project)}")]
+    return sorted(found, key=lambda each: journal.modified(each[0]), reverse=True)
+
+
+def _conversation(places: Places, host: str, path: str) -> Conversation | None:
+    for line in transcripts.first_lines(path):
+        facts = line.get("payload") if line.get("type") == "session_meta" else line
+        if isinstance(facts, dict) and isinstance(facts.get("cwd"), str):
+            cwd = slashed(os.path.realpath(facts["cwd"]))
+            is_subagent = facts.get("isSidechain") or isinstance(facts.get("source"), dict)
+            if is_subagent or (git_root(cwd) or cwd) != places.project or not transcripts.first_prompt(path):
+                return None
+            return Conversation(host, str(facts.get("sessionId") or facts.get("id")), path, _time(line))
+    return None
+
+
+def _time(line: transcripts.Line) -> float:
+    try:
+        return datetime.fromisoformat(str(line.get("timestamp"))).timestamp()
+    except ValueError:
+        return 0

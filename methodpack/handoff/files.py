@@ -1,0 +1,78 @@
+"""Which files a conversation changed, and which of those have changed again since."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from methodpack.handoff import repository
+from methodpack.handoff.payloads import MAX_ITEM
+from methodpack.handoff.record import File
+from methodpack.handoff.redaction import excerpt
+from methodpack.runtime.places import Places, ancestors, git_root, inside, slashed
+
+MAX_HASHED_BYTES = 8 * 2**20
+MAX_SEARCHED = 20_000  # Files looked at in a folder that git does not know.
+
+
+def changed(places: Places, since: float, edited: Iterable[str]) -> list[str]:
+    """Times tell this conversation's work from older work, and catch what a shell command wrote."""
+    if git_root(places.project):
+        found = repository.uncommitted(places) + (repository.committed(places, since) if since else [])
+    else:
+        found = list(islice(_walk(places.project), MAX_SEARCHED)) if since else []
+    return [
+        path
+        for path in dict.fromkeys([*edited, *sorted(found)])
+        if not inside(full := f"{places.project}/{path}", places.state) and _touched(full) >= since
+    ]
+
+
+def describe(places: Places, path: str) -> File:
+    name, full = excerpt(path, MAX_ITEM), f"{places.project}/{path}"
+    try:
+        found = os.lstat(full)
+        if stat.S_ISLNK(found.st_mode):
+            return File(name, hashlib.sha256(os.fsencode(os.readlink(full))).hexdigest(), found.st_size)
+        if not stat.S_ISREG(found.st_mode):
+            return File(name, "", 0)
+        if found.st_size > MAX_HASHED_BYTES or not os.access(full, os.R_OK):
+            return File(name, "", found.st_size)
+        with open(full, "rb") as file:
+            return File(name, hashlib.file_digest(file, "sha256").hexdigest(), found.st_size)
+    except OSError:
+        return File(name, "", None)
+
+
+def in_project(places: Places, path: str) -> bool:
+    """A path in a record may be a teammate's, or have had a secret taken out."""
+    if not path.isprintable() or "[redacted]" in path:
+        return False
+    folder = os.path.realpath(os.path.dirname(os.path.join(places.project, path)))
+    return inside(slashed(folder), places.project)
+
+
+def drifted(places: Places, files: Iterable[File]) -> list[str]:
+    return [
+        each.path for each in files if in_project(places, each.path) and describe(places, each.path) != each
+    ]
+
+
+def _touched(path: str) -> float:
+    """For a deleted file, when the nearest folder that is left last changed."""
+    for each in ancestors(path):
+        try:
+            found = os.lstat(each)
+        except OSError:
+            continue
+        return max(found.st_mtime, found.st_ctime)  # Moving a file changes only the second.
+    return 0
+
+
+def _walk(root: str) -> Iterator[str]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = [
+            each for each in folders if each[0] != "." and each not in ("node_modules", "__pycache__")
+        ]
+        yield from (slashed(os.path.relpath(f"{folder}/{name}", root)) for name in names)

@@ -1,0 +1,119 @@
+"""What hooks remember of each conversation.
+
+A journal is two bounded logs. Turns come fast and the old ones drop out; notes are few and have to last.
+"""
+
+import hashlib
+import os
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from methodpack.runtime import logs
+from methodpack.runtime.places import Places
+
+FORMAT = 1
+MAX_BYTES = 256 * 2**10  # For each log.
+MAX_CONVERSATIONS = 100  # In all workspaces together.
+NOTES, TURNS = "notes", "turns"
+
+Entry = dict[str, Any]
+
+
+class Conversation(NamedTuple):
+    host: str
+    session: str
+    transcript: str = ""
+    started: float = 0  # Unknown, for work that no host told us of.
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(ascii((self.host, self.session)).encode()).hexdigest()[:16]
+
+
+class Journal(NamedTuple):
+    places: Places
+    conversation: Conversation
+
+    def path(self, log: str) -> str:
+        return f"{_folder(self.places)}/{self.places.workspace_key()}-{self.conversation.key}.{log}.jsonl"
+
+    def add(self, log: str, kind: str, **fields: object) -> None:
+        """Any text among the fields must be redacted already."""
+        self.begin()
+        logs.append(self.path(log), _entry(kind, fields), MAX_BYTES)
+
+    def begin(self) -> None:
+        if not os.path.exists(self.path(NOTES)):
+            logs.append(self.path(NOTES), _entry("opened", self.conversation._asdict()), MAX_BYTES)
+            _forget_oldest(_folder(self.places))
+
+    def entries(self, log: str, *kinds: str) -> list[Entry]:
+        return _read(self.path(log), *kinds)
+
+    def as_opened(self) -> "Journal":
+        """With the conversation as it was first seen, which is when it started."""
+        return _opened(self.places, self.path(NOTES)) or self
+
+    def unsealed(self) -> set[str]:
+        """The kinds of thing that happened after the last handoff was drawn up."""
+        turns = self.entries(TURNS, "prompt", "tool", "reply", "sealed")
+        covered = max((entry["covers"] for entry in turns if entry["kind"] == "sealed"), default=0)
+        return {entry["kind"] for entry in turns if entry["time"] > covered} - {"sealed"}
+
+    def last_active(self) -> float:
+        return max((entry["time"] for entry in self.entries(TURNS, "prompt", "tool", "reply")), default=0)
+
+
+def of_event(event: dict[str, Any], places: Places) -> Journal:
+    session, transcript = str(event["session"]), str(event["transcript"])
+    return Journal(places, Conversation(event["host"], session or transcript, transcript, time.time()))
+
+
+def latest(places: Places) -> Journal | None:
+    """Of this workspace's conversations, the one in which something last happened."""
+    folder, prefix = _folder(places), places.workspace_key()
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    paths = [f"{folder}/{name}" for name in names if name.startswith(prefix) and f".{TURNS}." in name]
+    # Sealing touches a log too, so the newest few are asked.
+    found = (
+        _opened(places, path.removesuffix(f"{TURNS}.jsonl") + f"{NOTES}.jsonl")
+        for path in sorted(paths, key=modified)[-3:]
+    )
+    return max(filter(None, found), key=Journal.last_active, default=None)
+
+
+def modified(path: str) -> float:
+    try:
+        return os.path.getmtime(path)
+    except OSError:
+        return 0
+
+
+def _folder(places: Places) -> str:
+    return f"{places.state}/handoff/journals"
+
+
+def _entry(kind: str, fields: dict[str, Any]) -> Entry:
+    return {"format": FORMAT, "time": time.time(), "kind": kind, **fields}
+
+
+def _read(path: str, *kinds: str) -> list[Entry]:
+    return [each for each in logs.read(path) if each.get("format") == FORMAT and each.get("kind") in kinds]
+
+
+def _opened(places: Places, notes: str) -> Journal | None:
+    for entry in _read(notes, "opened"):
+        return Journal(places, Conversation(*(entry[field] for field in Conversation._fields)))
+    return None
+
+
+def _forget_oldest(folder: str) -> None:
+    files: dict[str, list[str]] = {}
+    for name in os.listdir(folder):
+        files.setdefault(name.partition(".")[0], []).append(f"{folder}/{name}")
+    if len(files) > MAX_CONVERSATIONS:
+        for paths in sorted(files.values(), key=lambda paths: max(map(modified, paths)))[:-MAX_CONVERSATIONS]:
+            for path in paths:
+                with suppress(FileNotFoundError):  # Another hook got there first.
+                    os.unlink(path)

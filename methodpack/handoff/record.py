@@ -1,0 +1,64 @@
+"""What a handoff holds."""
+
+import time
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from methodpack.runtime.audit import TIME_FORMAT
+
+Time = Annotated[int, Meta(ge=0, lt=2**37)]  # Seconds since 1970.
+Texts = tuple[str, ...]
+
+# Why a handoff was sealed.
+REASONS = {
+    "command": "at the user's request",
+    "agent": "by the agent",
+    "quota": "as the quota ran low",
+    "limit": "when the usage limit was reached",
+    "end": "at the end of the conversation",
+}
+
+
+class Step(Struct, frozen=True):
+    text: str
+    done: bool = False
+
+
+class File(Struct, frozen=True):
+    path: str  # From the project's folder.
+    sha256: str  # Empty for a file that is gone, or too large to hash.
+    size: int | None  # None for a file that is gone.
+
+
+class Work(Struct, frozen=True):
+    """The part that is put into words, by the user, the agent or the journal."""
+
+    goal: str = ""
+    request: str = ""  # The user's latest message.
+    reply: str = ""  # The agent's.
+    plan: tuple[Step, ...] = ()
+    done: Texts = ()
+    next: Texts = ()
+    decisions: Texts = ()
+    constraints: Texts = ()
+    do_not_redo: Texts = ()
+
+
+class Record(Struct, frozen=True):
+    id: Annotated[str, Meta(pattern=r"\A[0-9a-f]{12}\Z")]
+    created: Time
+    expires: Time
+    reason: str
+    host: str
+    conversation: str
+    project: Texts  # Hashes, of which a checkout has to share one.
+    branch: str
+    commit: str
+    files: tuple[File, ...]
+    more_files: int  # Changed too, but beyond what is listed.
+    work: Work
+
+
+def timestamp(seconds: int) -> str:
+    return time.strftime(TIME_FORMAT, time.gmtime(seconds))

@@ -1,0 +1,88 @@
+"""What git knows of the project. Without git, or outside a repository, every answer is empty."""
+
+import hashlib
+import os
+import re
+import subprocess
+from collections.abc import Collection
+
+from methodpack.runtime.places import Places
+
+SECONDS = 2  # A host is waiting, and a handoff that lacks a detail is better than none.
+
+
+def branch(places: Places) -> str:
+    return _git(places, "symbolic-ref", "--quiet", "--short", "HEAD").strip()
+
+
+def commit(places: Places) -> str:
+    return _git(places, "rev-parse", "--quiet", "--verify", "HEAD").strip()
+
+
+def uncommitted(places: Places) -> list[str]:
+    status = _git(places, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    return [line[3:] for line in status.split("\0") if line]
+
+
+def committed(places: Places, since: float) -> list[str]:
+    """The files in the commits made since then."""
+    names = _git(places, "log", f"--since=@{since // 1:.0f}", "-n50", "-z", "--name-only", "--format=")
+    return [name for name in names.split("\0") if name]
+
+
+def subjects(places: Places, since: float) -> list[str]:
+    """Oldest first."""
+    return _git(places, "log", f"--since=@{since // 1 + 1:.0f}", "-n10", "--format=%h %s").splitlines()[::-1]
+
+
+def identity(places: Places) -> tuple[str, ...]:
+    """What a teammate's checkout has too. A fork shares the first commit, and a shallow clone the remote."""
+    return tuple(sorted(_remotes(places) | _first_commit(places) or _name(places)))
+
+
+def is_project(places: Places, marks: Collection[str]) -> bool:
+    # In order of cost: finding the first commit walks the whole history.
+    return any(not own(places).isdisjoint(marks) for own in (_name, _remotes, _first_commit))
+
+
+def _name(places: Places) -> set[str]:
+    return {_mark("name", os.path.basename(places.project))}
+
+
+def _first_commit(places: Places) -> set[str]:
+    roots = _git(places, "rev-list", "--first-parent", "--max-parents=0", "HEAD").split()
+    return {_mark("commit", root) for root in roots}
+
+
+def _remotes(places: Places) -> set[str]:
+    lines = _git(places, "config", "--get-regexp", r"^remote\.(origin|upstream)\.url$").splitlines()
+    return {_mark("remote", _address(line.partition(" ")[2])) for line in lines}
+
+
+def _address(url: str) -> str:
+    """The same for SSH and HTTPS, with any login and port left out."""
+    url = re.sub(r"^(?:[a-z+]+://)?(?:[^/]*@)?([^/:]*)(?::\d+/|[:/])/?", r"\1/", url.strip().lower())
+    return url.rstrip("/").removesuffix(".git")
+
+
+def _mark(kind: str, value: str) -> str:
+    return hashlib.sha256(os.fsencode(f"{kind}:{value}")).hexdigest()[:32]
+
+
+def _git(places: Places, *arguments: str) -> str:
+    env = {name: value for name, value in places.env.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    env["PATH"] = os.pathsep.join(filter(None, (env.get("PATH"), os.defpath)))  # A GUI launcher's is bare.
+    try:
+        done = subprocess.run(
+            # Without the lock, so that the agent's own git commands never trip over ours.
+            ["git", "--no-optional-locks", "-c", "log.showSignature=false", *arguments],
+            cwd=places.project,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return os.fsdecode(done.stdout)

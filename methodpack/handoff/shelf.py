@@ -1,0 +1,95 @@
+"""A workspace's stored handoffs, in the order of their arrival, and what has become of each."""
+
+import os
+import re
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from methodpack.errors import Refusal
+from methodpack.runtime import logs
+from methodpack.runtime.places import Places
+
+MAX_HANDOFFS = 50
+DELIVERED = "delivered"
+
+
+class Stored(NamedTuple):
+    """Nothing here comes from inside the file, which is not believed until it is verified."""
+
+    path: str
+    id: str
+
+    def has_mark(self, mark: str) -> bool:
+        return os.path.exists(f"{self.path}.{mark}")
+
+    def claim(self, mark: str) -> bool:
+        """Set a mark. Of any number of processes that try at once, one is told that it did."""
+        try:
+            os.close(os.open(f"{self.path}.{mark}", os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        except FileExistsError:
+            return False
+        return True
+
+    def release(self, mark: str) -> None:
+        with suppress(FileNotFoundError):
+            os.unlink(f"{self.path}.{mark}")
+
+
+def folder(places: Places) -> str:
+    return f"{places.state}/handoff/{places.workspace_key()}"
+
+
+def trust_file(places: Places) -> str:
+    return f"{places.config}/trusted-keys.json"
+
+
+def stored(places: Places) -> list[Stored]:
+    """Newest first."""
+    where = folder(places)
+    names = sorted(os.listdir(where), reverse=True) if os.path.isdir(where) else []
+    matches = (re.fullmatch(r"\d+-([0-9a-f]+)\.json", name) for name in names)
+    return [Stored(f"{where}/{match[0]}", match[1]) for match in matches if match]
+
+
+def waiting(places: Places) -> Stored | None:
+    """Only the newest is ever due: an older one would describe work that has moved on."""
+    return next((each for each in stored(places)[:1] if not each.has_mark(DELIVERED)), None)
+
+
+def find(places: Places, word: str | None) -> Stored:
+    """By the start of its id; the newest without one."""
+    found = [each for each in stored(places) if each.id.startswith(word or "")]
+    if not found and not word:
+        raise Refusal("this workspace has no handoff", "Seal one with `methodpack handoff create`.")
+    if word and len(found) != 1:
+        cause = f"{'several handoffs match' if found else 'no handoff here matches'} '{word}'"
+        raise Refusal(cause, "`methodpack handoff list` gives their ids.")
+    return found[0]
+
+
+def next_place(places: Places, identity: str) -> Stored:
+    """After all others, even if the clock has been set back."""
+    newest = [int(os.path.basename(each.path).partition("-")[0]) + 1 for each in stored(places)[:1]]
+    return Stored(f"{folder(places)}/{max([time.time_ns(), *newest]):020}-{identity}.json", identity)
+
+
+def put(place: Stored, data: bytes) -> None:
+    """For hooks and the server, which leave no step in the history."""
+    staged = f"{place.path}.staged"
+    with logs.locked(staged) as file:
+        file.write(data)
+    os.replace(staged, place.path)
+
+
+def remove(handoff: Stored) -> None:
+    """The file goes before its marks, so that it never looks undelivered."""
+    where, own = os.path.split(handoff.path)
+    for name in sorted(name for name in os.listdir(where) if name.startswith(own)):
+        with suppress(FileNotFoundError):
+            os.unlink(f"{where}/{name}")
+
+
+def trim(places: Places) -> None:
+    for handoff in stored(places)[MAX_HANDOFFS:]:
+        remove(handoff)

@@ -1,0 +1,52 @@
+"""Files as version 1 wrote them stay readable. A new format gets new fixtures beside these."""
+
+import base64
+import json
+from pathlib import Path
+from unittest import mock
+
+from methodpack.handoff.journal import NOTES, TURNS, Conversation, Journal
+from methodpack.runtime.places import locate
+from tests.handoff.talk import record_of
+from tests.machine import read, write
+
+STORED = Path(__file__).parent / "stored"
+HANDOFF = json.loads(read(STORED / "handoff-1.json"))
+
+
+def test_a_handoff_and_a_trust_file(machine):
+    write(machine.home / ".config/methodpack/trusted-keys.json", read(STORED / "trusted-keys-1.json"))
+
+    with mock.patch("time.time", return_value=HANDOFF["record"]["created"] + 60):
+        machine.run("handoff", "import", STORED / "handoff-1.json")
+        text = machine.run("handoff", "show").out
+
+    assert "signed by Ana\n| Goal: Add coupons to the cart." in text
+    assert "| Changed since the handoff: coupons.py\n" in text
+
+
+def test_a_key_file(machine):
+    # The fixture's key is all zeros, so that no real key is ever committed.
+    text = read(STORED / "signing-key-1.json")
+    write(machine.home / ".local/share/methodpack/signing-key.json", text)
+
+    (own,) = machine.run("handoff", "trust", "--json").json["keys"]
+
+    assert base64.b64decode(json.loads(text)["private"]) == bytes(32)
+    assert own["key"] == HANDOFF["key"]
+
+
+def test_a_journal(machine):
+    journal = Journal(locate(machine.env, str(machine.project)), Conversation("claude-code", "stored"))
+    for log in (NOTES, TURNS):
+        write(Path(journal.path(log)), read(STORED / f"journal-1.{log}.jsonl"))
+
+    machine.run("handoff", "create")
+
+    assert record_of(machine)["work"] == HANDOFF["record"]["work"]
+
+
+def test_a_later_format_asks_for_an_upgrade(machine):
+    file = write(machine.root / "later.json", json.dumps(HANDOFF | {"format": 2}))
+
+    assert "Upgrade methodpack" in machine.run("handoff", "verify", file, code=1).err
