@@ -51,16 +51,14 @@ def find_skills(reading: Reading, manifest: Manifest, plugins: list[Plugin]) -> 
             _by_convention(reading, root, everything),
             "left out skills that are samples, copies or for contributors",
         )
-    for place in everything:
-        if place not in places:
-            hint = "To install one, name its folder as the source."
-            reading.report("note", place.folder or place.file, reason, hint)
+    for place in sorted(set(everything).difference(places)):
+        hint = "To install one, name its folder as the source."
+        reading.report("note", place.folder or place.file, reason, hint)
     return list(dict.fromkeys(places))
 
 
-def skill_files(reading: Reading, place: Place, root: str, places: list[Place]) -> list[str]:
-    without = {join(place.folder, name) for name in _PLUGIN_FOLDERS}
-    without.update(other.folder for other in places if other != place and within(other.folder, place.folder))
+def skill_files(reading: Reading, place: Place, root: str, skill_folders: set[str]) -> list[str]:
+    without = skill_folders | {join(place.folder, name) for name in _PLUGIN_FOLDERS}
     if place.folder == root:
         for path in reading.children(root):
             name = relative(path, root)

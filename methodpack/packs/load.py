@@ -124,7 +124,8 @@ def _folders(
 def _skills(
     reading: Reading, root: str, places: list[Place], found: list[SkillFile], installed: dict[str, str]
 ) -> tuple[Skill, ...]:
-    listings = [skill_files(reading, skill.place, root, places) for skill in found]
+    skill_folders = {place.folder for place in places}
+    listings = [skill_files(reading, skill.place, root, skill_folders) for skill in found]
     reading.take([path for listing in listings for path in listing])
     shared = shared_folders(reading, root, installed)
     skills = []

@@ -18,7 +18,8 @@ from methodpack.packs.screening import folded
 from methodpack.packs.tree import contained, join, relative, within
 
 _NESTED_SKILL_FILE = "SKILL.nested.md"
-_PATH = re.compile(r"(?<![\w./~$}@:\\-])[\w./-]*[\w/]")
+# A whole word with a dot or slash in it, unless it continues a URL, a variable or the home folder.
+_PATH = re.compile(r"(?<![\w./~$}@:\\-])(?=[\w-]*+[./][\w./-])[\w./-]*[\w/]")
 # A skill that names these means the user's project, even where the pack has the same file.
 _PROJECT_FOLDERS = TEST_FOLDERS | {"src"}
 
@@ -71,19 +72,18 @@ class Assembler:
         text = data.decode(errors="surrogateescape")
         # Most files point nowhere, and a search for a few words is far quicker than one for paths.
         is_own = self._place.folder != self._root and within(path, self._place.folder)
-        clues = [clue for clue in self._clues if clue in text] if is_own else [""]
+        clues = [clue for clue in self._clues if clue in text] if is_own else ["/", "."]
         if not clues:
             return data
+        clue = re.compile("|".join(map(re.escape, clues)))
         lines = text.split("\n")
         for index, line in enumerate(lines):
-            if any(clue in line for clue in clues):
+            if clue.search(line):
                 lines[index] = _PATH.sub(lambda found: self._link(path, found[0]), line)
         return "\n".join(lines).encode(errors="surrogateescape")
 
     def _link(self, path: str, written: str) -> str:
         """What a path written in a file must become."""
-        if "/" not in written and "." not in written:
-            return written
         target = self._find(path, written)
         if target is None:
             return written

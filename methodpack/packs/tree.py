@@ -68,6 +68,9 @@ class Tree:
         self._children[folder].append(name)
 
     def kind(self, path: str) -> Kind:
+        entry = self._entries.get(path)
+        if entry is not None and entry.kind != "link":
+            return entry.kind
         try:
             real = self.resolve(path)
         except Refusal:
