@@ -72,7 +72,8 @@ class Assembler:
         text = data.decode(errors="surrogateescape")
         # Most files point nowhere, and a search for a few words is far quicker than one for paths.
         is_own = self._place.folder != self._root and within(path, self._place.folder)
-        clues = [clue for clue in self._clues if clue in text] if is_own else ["/", "."]
+        # Looking for one character is quicker still, and settles it for a file without a slash.
+        clues = [clue for clue in self._clues if clue[-1] in text and clue in text] if is_own else ["/", "."]
         if not clues:
             return data
         clue = re.compile("|".join(map(re.escape, clues)))
