@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from methodpack.hosts.profile import Layout, Profile
+from methodpack.hosts.profile import HookEvent, Layout, Profile
 from methodpack.runtime.places import Places
 
 
 def home_of(profile: Profile, places: Places) -> str:
     home = profile.home
+    if folder := places.env.get(home.override, "").strip():
+        return places.expand(folder)
     moved = places.env.get(home.variable, "").strip()
     return places.expand(f"{moved}/{home.suffix}" if moved else home.default)
 
@@ -27,19 +29,37 @@ class Host:
     def layout(self) -> Layout:
         return self.profile.user if self.scope == "user" else self.profile.project
 
+    @property
+    def events(self) -> dict[str, HookEvent]:
+        """Those that can be listened to from this scope. A status line is personal."""
+        return {
+            name: event
+            for name, event in self.profile.hooks.events.items()
+            if self.layout.hooks and (name != "status" or self.scope == "user")
+        }
+
+    @property
+    def has_gate(self) -> bool:
+        return self.profile.bootstrap == "gate" and "start" in self.events
+
     def path(self, pattern: str, pack: str = "") -> str:
         pattern = pattern.replace("{pack}", pack)
         if pattern.startswith("{home}"):
-            return self.home + pattern.removeprefix("{home}")
+            return self.places.expand(self.home + pattern.removeprefix("{home}"))
         return self.places.expand(
             pattern if pattern.startswith(("~", "/")) else f"{self.places.project}/{pattern}"
         )
 
     def usable_roots(self, pack: str) -> list[str]:
-        return [self.path(root, pack) for root in self.layout.skills]
+        return self._roots(self.layout.skills, pack)
 
     def all_roots(self, pack: str) -> list[str]:
-        return [self.path(root, pack) for root in (*self.layout.skills, *self.layout.other_skills)]
+        return self._roots((*self.layout.skills, *self.layout.other_skills), pack)
+
+    def _roots(self, patterns: tuple[str, ...], pack: str) -> list[str]:
+        switches = self.layout.unread_with.items()
+        unread = {root for variable, roots in switches if self.places.env.get(variable) for root in roots}
+        return [self.path(root, pack) for root in patterns if root not in unread]
 
 
 def host_at(profile: Profile, places: Places, scope: str) -> Host:

@@ -68,7 +68,7 @@ def _cost(
     copies = [(host, len(files_read(host, view, subset) & set(subset))) for host in hosts]
     unreached = [host for host, count in copies if not count]
     return (
-        sum(host.profile.bootstrap != "gate" for host in unreached),  # A gate can stand in for a block.
+        sum(not host.has_gate for host in unreached),  # A gate can stand in for a block.
         sum(len(hidden_files(host, view, subset)) for host in hosts),
         len(unreached),
         sum(count > 1 for _, count in copies),

@@ -6,7 +6,9 @@ from msgspec import Struct, field
 
 ScopeName = Literal["user", "project", "local"]
 Format = Literal["file", "block", "json", "jsonc", "toml", "yaml", "toml-block"]
-Fact = Literal["auto", "explicit", "strict", "skills", "entry", "hooked", "shared", "free-name"]
+Fact = Literal["auto", "explicit", "strict", "skills", "entry", "hooked", "shared", "free-name", "moved"]
+EventName = Literal["start", "prompt", "before-tool", "after-tool", "stop", "end", "limit", "status"]
+FieldName = Literal["session", "transcript", "tool", "input"]
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -17,6 +19,7 @@ class Home(Section, frozen=True):
     default: str = "~"
     variable: str = ""
     suffix: str = ""  # For a variable that names the folder above.
+    override: str = ""  # A second variable, which names the folder itself and wins.
 
 
 class Instructions(Section, frozen=True):
@@ -34,7 +37,9 @@ class Instructions(Section, frozen=True):
 class Layout(Section, frozen=True):
     skills: tuple[str, ...] = ()  # The roots that we may use, the host's private one first.
     other_skills: tuple[str, ...] = ()  # Further roots that it reads.
+    unread_with: dict[str, tuple[str, ...]] = {}  # Roots that it skips while a variable is set.
     instructions: tuple[Instructions, ...] = ()
+    hooks: bool = True  # It loads hooks from this scope.
 
 
 class Strict(Section, frozen=True):
@@ -53,10 +58,9 @@ class HookEvent(Section, frozen=True):
 
 
 class Hooks(Section, frozen=True):
-    events: dict[str, HookEvent] = {}
-    fields: dict[
-        str, str
-    ] = {}  # The payload's names for session, transcript, tool and input, where they differ.
+    events: dict[EventName, HookEvent] = {}
+    fields: dict[FieldName, str] = {}  # The payload's names, where they differ from Claude Code's.
+    status_line: str = ""  # The user-level JSON file in which the `status` event's name is a key.
     # The host's own shape of each reply, with `{text}` and `{event}` to fill in.
     context: dict[str, Any] = {}  # For the model.
     notice: dict[str, Any] = {}  # For the user.
@@ -71,11 +75,17 @@ class Wiring(Section, frozen=True):
     each: Literal["pack", "skill", "hook", "server"] = "pack"
     when: tuple[Fact, ...] = ()
     unless: tuple[Fact, ...] = ()
-    template: str = ""
+    template: str | tuple[str, ...] = ""  # Several are joined.
     value: Any = None
     keys: tuple[str, ...] = ()
     tag: str = ""
     group: dict[str, Any] | None = None
+    preamble: str = ""  # What a shared file holds before our entry, if we make it.
+    defuse: dict[str, str] = {}  # What the host would act on in a pack's text, and what to write for it.
+
+    @property
+    def templates(self) -> tuple[str, ...]:
+        return (self.template,) if self.template and isinstance(self.template, str) else tuple(self.template)
 
     def patterns(self, scope: str) -> tuple[str, ...]:
         """The local scope follows the project's unless it has a path of its own."""
@@ -102,6 +112,7 @@ class Profile(Section, frozen=True):
     nested_skills: bool = False
     lists_descriptions: bool = True  # Else the model sees only the names of skills.
     duplicates_break: bool = False  # Two copies of a skill stop it from working.
+    options: dict[str, Any] = {}  # For its templates.
     home: Home = field(default_factory=Home)
     user: Layout = field(default_factory=Layout)
     project: Layout = field(default_factory=Layout)

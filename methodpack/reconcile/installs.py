@@ -59,7 +59,7 @@ class Install:
         return bootstrap_text(path, skill_body(decode(data, path))) if data else ""
 
     def has_gate(self, host: Host) -> bool:
-        return bool(self.skills) and host.profile.bootstrap == "gate"
+        return bool(self.skills) and host.has_gate
 
     def has_bootstrap(self, host: Host) -> bool:
         """Project files are read by many hosts, so at project scope only a gate gives it."""
@@ -70,7 +70,7 @@ class Install:
     def events(self, host: Host) -> list[str]:
         """Those that we listen to on this host."""
         wanted = {hook.event for hook in self.pack.hooks} | ({"start"} if self.has_gate(host) else set())
-        return [event for event in host.profile.hooks.events if event in wanted]
+        return [event for event in host.events if event in wanted]
 
 
 def work_out(plan: Plan, scope: str, member: Member, last: Receipt) -> Install:

@@ -9,7 +9,7 @@ from methodpack.formats.address import Address
 from methodpack.hosts.host import Host
 from methodpack.hosts.placement import Target
 from methodpack.hosts.profile import Wiring
-from methodpack.reconcile import launcher
+from methodpack.reconcile import editors, launcher, status_line
 from methodpack.reconcile.files import File
 from methodpack.reconcile.installs import Install
 from methodpack.reconcile.instructions import bootstrap_host, targets_of
@@ -24,6 +24,7 @@ from methodpack.runtime.placeholders import fill
 Values = dict[str, Any]
 # One figure for all hooks, since Codex revokes its approval when an entry changes. Each has its own deadline.
 HOOK_TIMEOUT = 60
+PACK_TEXTS = ("bootstrap", "description", "body")
 
 
 def wire(plan: Plan, install: Install, host: Host, targets: Sequence[Target]) -> Iterator[File | Wanted]:
@@ -37,9 +38,9 @@ def wire(plan: Plan, install: Install, host: Host, targets: Sequence[Target]) ->
         "entry": install.entry.folder if install.entry else None,
         "bootstrap": install.bootstrap(plan, host),
         "events": install.events(host),
-        "data": plan.places.data
-        if install.scope == "user"
-        else None,  # Committed files look it up themselves.
+        "options": host.profile.options,
+        # Committed files look it up themselves.
+        "data": plan.places.data if install.scope == "user" else None,
         "cli": launcher.CLI,
     }
     for wiring in host.profile.wiring:
@@ -49,7 +50,7 @@ def wire(plan: Plan, install: Install, host: Host, targets: Sequence[Target]) ->
                 values = shared | own
                 paths = [host.path(fill(pattern, values)) for pattern in patterns]
                 path = next((each for each in paths if plan.draft.entry(each)), paths[-1])
-                yield _thing(install.name, path, wiring, values)
+                yield _thing(install.name, path, wiring, _defused(values, wiring))
 
 
 def _facts(install: Install, host: Host, targets: Sequence[Target]) -> set[str]:
@@ -60,6 +61,7 @@ def _facts(install: Install, host: Host, targets: Sequence[Target]) -> set[str]:
         "entry": install.entry,
         "hooked": install.events(host),
         "shared": all(bootstrap_host(install, target) != host for target in targets_of(install, targets)),
+        "moved": host.home != host.places.expand(host.profile.home.default),
         "free-name": all(skill.folder != install.name for skill in install.skills),
     }
     return {fact for fact, true in holds.items() if true}
@@ -79,10 +81,10 @@ def _repeats(plan: Plan, install: Install, host: Host, wiring: Wiring) -> Iterat
                 "body": skill_body(decode(plan.draft.read(f"{folder}/SKILL.md") or b"", folder)),
             }
     elif wiring.each == "hook":
-        for event in install.events(host):
+        for event in (each for each in install.events(host) if each != status_line.EVENT):
             yield {
-                "event": host.profile.hooks.events[event].name,
-                "matcher": host.profile.hooks.events[event].matcher,
+                "event": host.events[event].name,
+                "matcher": host.events[event].matcher,
                 "tag": f"{event} {tail}",
                 "command": launcher.command(plan.places, install.scope, f"{event} {tail}"),
                 "timeout": HOOK_TIMEOUT,
@@ -99,15 +101,38 @@ def _repeats(plan: Plan, install: Install, host: Host, wiring: Wiring) -> Iterat
             }
 
 
+def _defused(values: Values, wiring: Wiring) -> Values:
+    texts = {name: values[name] for name in PACK_TEXTS if name in values}
+    for live, harmless in wiring.defuse.items():
+        texts = {name: text.replace(live, harmless) for name, text in texts.items()}
+    return values | texts
+
+
+def _rendered(wiring: Wiring, values: Values) -> str:
+    """Templates of code take `json.NAME`, so that a value cannot end its string."""
+    context = values | {"json": {name: json.dumps(value) for name, value in values.items()}}
+    return "\n".join(render(template, context) for template in wiring.templates)
+
+
+def _file_text(path: str, value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if path.endswith(".toml"):
+        text = ""
+        for key, item in value.items():
+            text = editors.put(text, Part("", path, "toml", Address((key,)), item), item)
+        return text
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
 def _thing(pack: str, path: str, wiring: Wiring, values: Values) -> File | Wanted:
-    value = render(wiring.template, values) if wiring.template else fill(wiring.value, values)
+    value = _rendered(wiring, values) if wiring.templates else fill(wiring.value, values)
     if wiring.format == "file":
-        text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
-        return File(pack, path, f"{text.rstrip()}\n".encode())
+        return File(pack, path, f"{_file_text(path, value).rstrip()}\n".encode())
     keys = tuple(fill(wiring.keys, values))
     if wiring.format in ("block", "toml-block"):
         return Wanted(
             Part(pack, path, wiring.format, Address(keys, pack), blocks.as_text(value).strip() + "\n")
         )
     address = Address(keys, fill(wiring.tag, values), fill(wiring.group, values))
-    return Wanted(Part(pack, path, wiring.format, address, value))
+    return Wanted(Part(pack, path, wiring.format, address, value), preamble=wiring.preamble)

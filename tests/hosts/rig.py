@@ -4,15 +4,19 @@ import json
 import os
 import pwd
 import re
+import subprocess
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from methodpack.doctor.live.fake_api import FakeApi, Request
 from methodpack.doctor.live.launch import launch
 from methodpack.doctor.live.replies import CustomToolCall, Reply, ToolCall
+from methodpack.formats import toml
+from methodpack.formats.address import Address
 from tests.hosts import namespace
 from tests.hosts.install import BIN, CACHE
 
@@ -102,6 +106,33 @@ def ask(
         )
     assert outcome.exit_code is not None, f"{host} was still running after {deadline} s: {outcome}"
     return Answer(outcome.exit_code, outcome.stdout, outcome.stderr, api.requests)
+
+
+def codex_hooks(home: Path, cwd: Path | None = None) -> list[dict[str, Any]]:
+    """Codex's own account of its hooks: `key`, `currentHash`, `trustStatus` and more."""
+    assert namespace.is_isolated(), namespace.REFUSAL
+    requests = [
+        {"id": 0, "method": "initialize", "params": {"clientInfo": {"name": "rig", "version": "0"}}},
+        {"id": 1, "method": "hooks/list", "params": {"cwds": [str(cwd or home)]}},
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    environment = {"HOME": str(home), "PATH": PATH}
+    with subprocess.Popen(
+        [BIN / "codex", "app-server"], cwd=home, env=environment, text=True, **pipes
+    ) as server:
+        print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
+        reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 1)
+        server.communicate(timeout=30)
+    return [hook for folder in reply["result"]["data"] for hook in folder["hooks"]]
+
+
+def approve_codex_hooks(home: Path, cwd: Path | None = None) -> None:
+    """Record what Codex's review screen does when the user approves all. `cwd` adds a trusted project's."""
+    config = home / ".codex/config.toml"
+    text = config.read_bytes().decode() if config.exists() else ""
+    for hook in codex_hooks(home, cwd):
+        text = toml.put(text, Address(("hooks", "state", hook["key"])), {"trusted_hash": hook["currentHash"]})
+    config.write_bytes(text.encode())
 
 
 def shell_call(host: str, command: str) -> ToolCall | CustomToolCall:
