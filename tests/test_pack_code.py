@@ -80,3 +80,10 @@ def test_servers_are_added_beside_the_users_own_and_their_comments(machine, pack
     assert "ruler" in json.loads(read(machine.home / ".claude.json"))["mcpServers"]
     machine.run("uninstall", "joinery")
     assert machine.snapshot() == before
+
+
+def test_hooks_in_a_skills_front_matter_need_consent_too(machine):
+    pack = machine.pack()
+    edit(pack / "skills/glue/SKILL.md", "name:", "hooks:\n  Stop:\n    - command: make clean\nname:")
+    assert "make clean" in machine.run("install", pack, code=1).err
+    machine.run("install", pack, "--skill", "measure")

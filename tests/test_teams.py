@@ -187,3 +187,19 @@ def test_a_repositorys_card_cannot_send_other_files_to_the_model(team):
     write(team.root / "secret.md", "Not for the model.")
     edit(team.project / ".methodpack/joinery.json", ".claude/skills/using-joinery/SKILL.md", "../secret.md")
     assert team.gate() == "joinery mode: auto"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("source", "Source", "Did you mean 'source'?"),
+        ("source =", "# source =", "has no source"),
+        ("hosts", "host", "Did you mean 'hosts'?"),
+        ("hosts =", "hosts\xa0=", "U+00A0"),
+    ],
+)
+def test_a_slip_in_the_config_uninstalls_nothing(team, old, new, says):
+    edit(team.project / "methodpack.toml", old, new)
+    before = team.snapshot()
+    assert says in team.run("sync", code=1).err
+    assert team.snapshot() == before

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from methodpack.errors import Refusal, unknown
-from methodpack.formats import frontmatter
 from methodpack.packs import plugins
-from methodpack.packs.layout import SKILL_FILE, Place, find_skills, skill_files
+from methodpack.packs.layout import Place, find_skills, skill_files
 from methodpack.packs.manifest import Manifest, manifest_prefix, read_manifest
 from methodpack.packs.model import Pack, Skill
 from methodpack.packs.names import (
@@ -66,7 +65,6 @@ def read_pack(
         description=description,
         skills=skills,
         entry=entry_skill,
-        bootstrap=_body(entry_skill) if entry_skill else "",
         templates=templates,
         settings=keys.settings,
         hooks=keys.hooks,
@@ -136,13 +134,8 @@ def _skills(
         files = Assembler(reading, root, skill.place, installed).assemble(
             listing, skill.under(folder), shared
         )
-        skills.append(Skill(skill.name, folder, skill.description, files, skill.explicit_only))
+        skills.append(Skill(skill.name, folder, skill.description, files, skill.explicit_only, skill.hooks))
     return tuple(skills)
-
-
-def _body(skill: Skill) -> str:
-    _, body = frontmatter.parse(skill.files[SKILL_FILE].data.decode())
-    return body.replace("\r\n", "\n").strip("\n") + "\n"
 
 
 def _screen(reading: Reading, summary: str, manifest_path: str) -> None:

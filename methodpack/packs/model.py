@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from methodpack.runtime.gate import skill_body
+
 Event = Literal["start", "prompt", "before-tool", "after-tool", "stop", "end", "limit", "status"]
 
 
@@ -45,6 +47,7 @@ class Skill:
     description: str
     files: Mapping[str, Content]  # The installed copy, mends included, by path inside the folder.
     explicit_only: bool = False  # Its author hid it from the model.
+    hooks: str = ""  # Those of its front matter, which Claude Code runs with the skill, as JSON.
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,6 @@ class Pack:
     description: str
     skills: tuple[Skill, ...]
     entry: Skill | None  # One of `skills`.
-    bootstrap: str  # The entry skill's body, with LF line endings.
     templates: Mapping[str, str]  # The Jinja source of its own "full" and "slim" blocks, where it has them.
     settings: Mapping[str, Setting]
     hooks: tuple[Hook, ...]
@@ -62,3 +64,7 @@ class Pack:
     support: Mapping[str, Content]  # The files that its hooks and servers need, by path inside the pack.
     sources: Mapping[str, Content]  # Every file it was loaded from; loading these alone gives the same pack.
     notes: tuple[str, ...]  # What was mended or left out, and why.
+
+    @property
+    def bootstrap(self) -> str:
+        return skill_body(self.entry.files["SKILL.md"].data.decode()) if self.entry else ""

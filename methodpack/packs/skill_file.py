@@ -1,5 +1,6 @@
 """A SKILL.md: what it says, and what must be mended before every host will load it."""
 
+import json
 import re
 from dataclasses import dataclass
 
@@ -22,6 +23,7 @@ class SkillFile:
     declared_name: str
     description: str
     explicit_only: bool
+    hooks: str
     text: str  # Mended.
 
     def under(self, folder: str) -> str:
@@ -65,14 +67,11 @@ def _read(reading: Reading, place: Place, fallback_name: str) -> SkillFile:
         declared_name=declared,
         description=" ".join(description.split()),
         explicit_only=str(fields.get("disable-model-invocation")).lower() in ("true", "yes"),
+        hooks=json.dumps(fields["hooks"]) if fields.get("hooks") else "",
         text=text,
     )
     for mend in mends:
         reading.report("note", place.file, mend, "Some hosts would drop the skill; mend it in the pack.", 1)
-    if "hooks" in fields:
-        _report(
-            reading, skill, "note", "hooks", "kept front matter hooks, which Claude Code runs with the skill"
-        )
     _review(reading, skill)
     return skill
 

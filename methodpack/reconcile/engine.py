@@ -120,8 +120,9 @@ def _prepare(plan: Plan, install: Install, last: Receipt, policy: Policy) -> Pac
             for host in install.hosts
             if install.scope == "user"
         },
-        code=code.ensure(plan, install.member),
+        code=code.ensure(plan, install),
         links=links,
+        rendered=install.renderer.results,  # Fills up as its blocks and wiring are worked out.
     )
 
 

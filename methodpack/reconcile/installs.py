@@ -13,6 +13,7 @@ from methodpack.reconcile import intent, modes
 from methodpack.reconcile.members import Member
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.receipt import Receipt
+from methodpack.reconcile.rendering import Renderer
 from methodpack.reconcile.texts import Texts, render_texts
 from methodpack.runtime.files import decode
 from methodpack.runtime.gate import bootstrap_text, skill_body
@@ -26,6 +27,7 @@ class Install:
     hosts: Sequence[Host]
     skills: Sequence[Skill]  # Those chosen and not disabled.
     roots: Mapping[str, Sequence[Host]]  # Each with the hosts that read it.
+    renderer: Renderer
 
     @property
     def pack(self) -> Pack:
@@ -42,7 +44,7 @@ class Install:
 
     @cached_property
     def texts(self) -> Texts:
-        return render_texts(self.pack, self.skills, self.entry)
+        return render_texts(self.renderer, self.pack, self.skills, self.entry)
 
     def root(self, host: Host) -> str:
         return next((root for root, readers in self.roots.items() if host in readers), "")
@@ -76,7 +78,8 @@ class Install:
 def work_out(plan: Plan, scope: str, member: Member, last: Receipt) -> Install:
     pack, choice = member.pack, member.choice
     stored = modes.stored(plan, scope, pack.name, pack.settings)
-    known = last.packs[pack.name].homes if pack.name in last.packs else {}
+    record = last.packs.get(pack.name)
+    known = record.homes if record else {}
     try:
         profiles = [find_profile(plan.catalog, word, stored.mode) for word in choice.hosts or ["generic"]]
     except Refusal as error:
@@ -92,4 +95,4 @@ def work_out(plan: Plan, scope: str, member: Member, last: Receipt) -> Install:
         if skill.name not in choice.disabled and (not choice.skills or skill.name in choice.skills)
     ]
     roots = choose_roots(hosts, pack.name, plan.draft.real) if skills else {}
-    return Install(scope, member, stored, hosts, skills, roots)
+    return Install(scope, member, stored, hosts, skills, roots, Renderer(record.rendered if record else {}))

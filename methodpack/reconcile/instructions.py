@@ -14,7 +14,8 @@ from methodpack.reconcile.installs import Install
 from methodpack.reconcile.parts import Wanted, naming
 from methodpack.reconcile.plan import Plan, Policy
 from methodpack.reconcile.receipt import Part, Receipt
-from methodpack.reconcile.texts import render, state_of
+from methodpack.reconcile.rendering import Renderer
+from methodpack.reconcile.texts import state_of
 from methodpack.runtime.files import BOM
 from methodpack.runtime.places import inside, slashed
 
@@ -125,7 +126,8 @@ def carried_over(plan: Plan, scope: str, view: View, targets: Sequence[Target]) 
             for path in sorted(set().union(*hidden.values()))
         }
         body = (
-            render("blocks/carried.md.j2", {"files": files, "copy": copy})
+            Renderer()
+            .file("blocks/carried.md.j2", {"files": files, "copy": copy})
             .replace(BOM, "")
             .replace("\r\n", "\n")
         )

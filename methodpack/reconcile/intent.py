@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from methodpack.errors import Refusal
+from methodpack.errors import Refusal, unknown
 from methodpack.formats import schema
 from methodpack.reconcile import config
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.receipt import read_json
-from methodpack.runtime.activation import table_in
+from methodpack.runtime.activation import MODE, table_in
 from methodpack.runtime.places import Places
 
 
@@ -65,13 +66,29 @@ def read_choices(plan: Plan, scope: str) -> dict[str, Choice]:
     document, text = config.read(plan, path), plan.draft.text(path) or ""
     choices = {}
     for name in sorted(table_in(document, path, ("packs",)).values):
-        choice = schema.convert(table_in(document, path, ("packs", name)).values, Choice, text, path)
+        table = table_in(document, path, ("packs", name)).values
+        choice = schema.convert(table, Choice, text, path)
+        try:
+            _check_table(name, table)
+        except Refusal as error:
+            raise Refusal(error.cause, error.hint, path=path, line=schema.line_of(text, name)) from None
         if choice.source:
-            try:
-                choices[check_name(name)] = choice
-            except Refusal as error:
-                raise Refusal(error.cause, error.hint, path=path, line=schema.line_of(text, name)) from None
+            choices[name] = choice
     return choices
+
+
+def _check_table(name: str, table: Mapping[str, object]) -> None:
+    """A slip here would read as a wish to uninstall the pack, or to remove it from its hosts."""
+    fields = list(Choice.__struct_fields__)
+    for key in table.keys() - {*fields, MODE, "strict"}:
+        if get_close_matches(key.lower(), fields, cutoff=0.8):
+            raise unknown("key", key, fields)
+    if table.keys() & fields:
+        check_name(name)
+        if not table.get("source"):
+            raise Refusal(
+                f"[packs.{name}] has no source", "Add it, or remove the table to uninstall the pack."
+            )
 
 
 def write_choice(plan: Plan, scope: str, name: str, choice: Choice) -> None:

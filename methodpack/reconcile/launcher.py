@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 from methodpack import bundled
 from methodpack.reconcile.plan import Plan
-from methodpack.reconcile.texts import template
+from methodpack.reconcile.rendering import template
 from methodpack.runtime.places import Places, slashed
 
 ANY_MACHINE = '"${XDG_DATA_HOME:-$HOME/.local/share}/methodpack/hook"'

@@ -63,7 +63,10 @@ def member_of(fetched: Fetched, choice: Choice, pack: Pack) -> Member:
 
 def from_source(plan: Plan, scope: str, name: str, choice: Choice, commit: str = "") -> Member:
     base = plan.places.home if scope == "user" else plan.places.project
-    fetched = fetch_source(plan, choice.source, base, commit)
+    try:
+        fetched = fetch_source(plan, choice.source, base, commit)
+    except Refusal as error:
+        raise error.at(intent.choices_file(plan.places, scope)) from None
     pack = load(fetched.tree, fetched.name, name=name, plugin=choice.plugin, prefix=choice.prefix)
     return member_of(fetched, choice, pack)
 

@@ -48,6 +48,7 @@ class PackRecord(Struct, frozen=True, omit_defaults=True):
     ] = {}  # Each host's config folders, which outlast the variable that named them.
     code: str = ""  # The folder of its hooks and servers.
     links: dict[str, str] = {}  # Another installer's links that made way for it, with their targets.
+    rendered: dict[str, str] = {}  # Its templates' results.
 
 
 class Receipt(Struct, frozen=True):

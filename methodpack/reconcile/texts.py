@@ -3,14 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
 
-from methodpack import bundled
 from methodpack.errors import Refusal
 from methodpack.formats import blocks
-from methodpack.packs import sandbox
 from methodpack.packs.model import Pack, Skill
+from methodpack.reconcile.rendering import Renderer, template
 from methodpack.runtime.gate import fixed_line, join, settings_key
 
 MAX_SLIM = 300
@@ -49,19 +47,7 @@ def state_of(body: str, pack: str) -> str | None:
     return {"auto": "full", "explicit": "slim"}[modes[-1]] if modes else None
 
 
-@cache
-def template(name: str) -> str:
-    try:
-        return (bundled.TEMPLATES / name).read_text("utf-8")
-    except FileNotFoundError:
-        raise Refusal(f"a profile names the template '{name}', which does not exist") from None
-
-
-def render(name: str, context: Mapping[str, object]) -> str:
-    return sandbox.render(template(name), context, name)
-
-
-def render_texts(pack: Pack, skills: Sequence[Skill], entry: Skill | None) -> Texts:
+def render_texts(renderer: Renderer, pack: Pack, skills: Sequence[Skill], entry: Skill | None) -> Texts:
     context = {
         "pack": {"name": pack.name, "version": pack.version, "description": pack.description},
         "entry": entry.folder if entry else None,
@@ -73,7 +59,7 @@ def render_texts(pack: Pack, skills: Sequence[Skill], entry: Skill | None) -> Te
 
     def text(kind: str, settings: Mapping[str, str]) -> str:
         source = pack.templates.get(kind) or template(f"blocks/{kind}.md.j2")
-        rendered = sandbox.render(
+        rendered = renderer.text(
             source, {**context, "settings": settings}, f"the {kind} template of {pack.name}"
         )
         return blocks.as_text(rendered).strip()

@@ -16,7 +16,6 @@ from methodpack.reconcile.instructions import bootstrap_host, targets_of
 from methodpack.reconcile.parts import Wanted
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.receipt import Part
-from methodpack.reconcile.texts import render
 from methodpack.runtime.files import decode
 from methodpack.runtime.gate import skill_body
 from methodpack.runtime.placeholders import fill
@@ -50,7 +49,7 @@ def wire(plan: Plan, install: Install, host: Host, targets: Sequence[Target]) ->
                 values = shared | own
                 paths = [host.path(fill(pattern, values)) for pattern in patterns]
                 path = next((each for each in paths if plan.draft.entry(each)), paths[-1])
-                yield _thing(install.name, path, wiring, _defused(values, wiring))
+                yield _thing(install, path, wiring, _defused(values, wiring))
 
 
 def _facts(install: Install, host: Host, targets: Sequence[Target]) -> set[str]:
@@ -108,10 +107,10 @@ def _defused(values: Values, wiring: Wiring) -> Values:
     return values | texts
 
 
-def _rendered(wiring: Wiring, values: Values) -> str:
+def _rendered(install: Install, wiring: Wiring, values: Values) -> str:
     """Templates of code take `json.NAME`, so that a value cannot end its string."""
     context = values | {"json": {name: json.dumps(value) for name, value in values.items()}}
-    return "\n".join(render(template, context) for template in wiring.templates)
+    return "\n".join(install.renderer.file(template, context) for template in wiring.templates)
 
 
 def _file_text(path: str, value: Any) -> str:
@@ -125,8 +124,9 @@ def _file_text(path: str, value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
 
 
-def _thing(pack: str, path: str, wiring: Wiring, values: Values) -> File | Wanted:
-    value = _rendered(wiring, values) if wiring.templates else fill(wiring.value, values)
+def _thing(install: Install, path: str, wiring: Wiring, values: Values) -> File | Wanted:
+    pack = install.name
+    value = _rendered(install, wiring, values) if wiring.templates else fill(wiring.value, values)
     if wiring.format == "file":
         return File(pack, path, f"{_file_text(path, value).rstrip()}\n".encode())
     keys = tuple(fill(wiring.keys, values))

@@ -45,10 +45,13 @@ def parse_toml(text: str, path: object = None) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         cause, _, where = str(error).partition(" (at ")
         number = re.search(r"line (\d+)", where)
-        line = int(number[1]) if number else len(text.splitlines())
+        line = int(number[1]) if number else text.rstrip().count("\n") + 1
         hint = "Mend that line and run again."
         if cause == "Invalid value":
             hint = 'Text needs straight quotes, as in key = "value"; true and false are lower case.'
+        shown = text.replace("\r\n", "\n").split("\n")[line - 1].replace("\t", " ").removeprefix(BOM)
+        if odd := [each for each in shown if not each.isprintable()]:
+            hint = f"The line has the invisible character U+{ord(odd[0]):04X}; type it anew."
         raise Refusal(f"invalid TOML: {cause}", hint, path=path, line=line) from None
 
 

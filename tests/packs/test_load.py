@@ -51,7 +51,7 @@ def test_plugin_manifests_are_obeyed(tmp_path):
     }
     pack = loaded(tmp_path, manifests | skills("skills/x/boot", "skills/x/draft"))
     assert (pack.name, pack.version, folders(pack)) == ("my-kit", "2.0", ["boot"])
-    assert pack.bootstrap == "Do the thing.\n"
+    assert pack.bootstrap == "Do the thing."
     assert "skills/x/draft" in pack.notes[0] and "hooks/hooks.json" in pack.notes[1]
 
 
