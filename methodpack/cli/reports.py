@@ -1,19 +1,23 @@
 """status and doctor."""
 
+import signal
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from methodpack.cli.options import DryRun, Json, Yes
-from methodpack.cli.output import as_json, count, refusal, say, short, table
+from methodpack.cli.output import as_json, refusal, say, short, table
+from methodpack.cli.prose import paragraph
 from methodpack.doctor.check import Check, healthy
 from methodpack.errors import Refusal
+from methodpack.runtime.places import SCOPES, Places
+
+if TYPE_CHECKING:
+    from methodpack.doctor.live.proof import Proof
 
 app = typer.Typer()
-
-MARKS = {"ok": ("ok  ", "green"), "warning": ("warn", "yellow"), "error": ("FAIL", "red")}
 
 
 @app.command(epilog="Example: methodpack status")
@@ -29,13 +33,11 @@ def status(json: Json = False) -> None:
         as_json(msgspec.to_builtins(found))
         return
     for pack in found.packs:
-        say(
-            short(f"{pack.name} {pack.version} ({pack.scope} scope, from {pack.source})", plan.places.home),
-            "cyan",
-        )
-        say(short(f"Mode: {pack.reason}{'; strict' * pack.strict}", plan.places.home))
+        heading = f"{pack.name} {pack.version} ({pack.scope} scope, from {pack.source})"
+        paragraph(short(heading, plan.places.home), "cyan")
+        paragraph(short(f"Mode: {pack.reason}{'; strict' * pack.strict}", plan.places.home))
         if pack.disabled:
-            say(f"Disabled: {', '.join(pack.disabled)}")
+            paragraph(f"Disabled: {', '.join(pack.disabled)}")
         rows = (
             (
                 each.profile,
@@ -48,10 +50,10 @@ def status(json: Json = False) -> None:
         table(("Profile", "Block", "Mode is", "Auto", "Explicit", "Strict"), rows)
         for each in pack.hosts:
             if each.cannot:
-                say(f"{each.host} cannot: {', '.join(each.cannot)}", "yellow")
+                paragraph(f"{each.host} cannot: {', '.join(each.cannot)}", "yellow")
         say()
     if found.attached:
-        say(f"This workspace is attached{f' as {found.label}' if found.label else ''}.")
+        paragraph(f"This workspace is attached{f' as {found.label}' if found.label else ''}.")
     if found.packs:
         say(f"Standing cost: characters (~tokens, an estimate at {CHARACTERS_PER_TOKEN} characters each).")
     else:
@@ -66,15 +68,20 @@ def doctor(
     host: Annotated[
         list[str] | None, typer.Option("--host", metavar="HOST", help="Only this host. Repeatable.")
     ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Also start each host against a fake model, and judge its request.")
+    ] = False,
+    deadline: Annotated[
+        float, typer.Option("--deadline", metavar="SECONDS", min=1, help="How long --live waits for a host.")
+    ] = 90,
     dry_run: DryRun = False,
     yes: Yes = False,
     json: Json = False,
 ) -> None:
     """Check the config, the installed files and the hooks. Writes nothing without --fix."""
-    from methodpack.cli import changes, session
+    from methodpack.cli import changes, findings, session
     from methodpack.doctor.examine import examine
     from methodpack.reconcile import operations
-    from methodpack.runtime.places import SCOPES
 
     for scope in SCOPES if fix else ():
         try:
@@ -88,20 +95,23 @@ def doctor(
             (changes.plan_diff if dry_run else changes.summary)(plan)
     places = session.here()
     checks = examine(places, host or ())
+    proofs = _probe(places, host or (), checks, deadline) if live else []
+    every = [*checks, *(check for proof in proofs for check in proof.checks)]
     if json:
-        as_json({"ok": healthy(checks), "checks": [each.as_json() for each in checks]})
+        as_json({"ok": healthy(every), "checks": [each.as_json() for each in every]})
+    elif live:
+        findings.print_proofs(checks, proofs, places.home)
     else:
-        _print_checks(checks, places.home)
-    raise typer.Exit(not healthy(checks))
+        findings.print_checks(checks, places.home)
+    raise typer.Exit(not healthy(every))
 
 
-def _print_checks(checks: Sequence[Check], home: str) -> None:
-    for group in dict.fromkeys(["", *(each.host for each in checks)]):
-        say(group or "General", "cyan")
-        for each in (each for each in checks if each.host == group):
-            mark, colour = MARKS[each.severity]
-            say(short(f"  {mark} {each.name}: {each.detail}", home), colour)
-            if each.fix:
-                say(short(f"       Fix: {each.fix}", home))
-    errors, warnings = (sum(each.severity == kind for each in checks) for kind in ("error", "warning"))
-    say(f"{'Not healthy' if errors else 'Healthy'}: {count(errors, 'error')}, {count(warnings, 'warning')}.")
+def _probe(places: Places, hosts: Sequence[str], checks: Sequence[Check], deadline: float) -> "list[Proof]":
+    from methodpack.doctor.live.prove import prove
+
+    # Being told to end must clear the stand-ins away, as Ctrl-C does.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return prove(places, hosts, checks, deadline, partial(say, err=True))
+    finally:
+        signal.signal(signal.SIGTERM, previous)

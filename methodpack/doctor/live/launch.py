@@ -4,7 +4,8 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -17,13 +18,20 @@ from methodpack.errors import Refusal
 @dataclass(frozen=True)
 class Outcome:
     exit_code: int | None
-    """None if the deadline ended the run; 128 plus the number of a signal that did."""
+    """None if we ended the run; 128 plus the number of a signal that did."""
     stdout: str
     stderr: str
 
 
-def launch(command: Sequence[str], *, cwd: Path, env: Mapping[str, str], deadline: float) -> Outcome:
-    """Run `command` with stdin closed and exactly `env`, for at most `deadline` seconds."""
+def launch(
+    command: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    deadline: float,
+    enough: Callable[[], bool] = lambda: False,
+) -> Outcome:
+    """Run `command` with stdin closed and exactly `env`, for at most `deadline` seconds or until `enough`."""
     program = shutil.which(command[0], path=env.get("PATH", ""))
     if program is None:
         raise Refusal(f"cannot find the program '{command[0]}'", "Install it, or add its folder to PATH.")
@@ -44,10 +52,9 @@ def launch(command: Sequence[str], *, cwd: Path, env: Mapping[str, str], deadlin
             assert process.stdin is not None
             process.stdin.write(job.encode() + b"\n")
             process.stdin.flush()
-            try:
-                exit_code = process.wait(deadline)
-            except subprocess.TimeoutExpired:
-                exit_code = None
+            end = time.monotonic() + deadline
+            while (exit_code := process.poll()) is None and time.monotonic() < end and not enough():
+                time.sleep(0.02)
         return Outcome(exit_code, _written_to(stdout), _written_to(stderr))
 
 

@@ -1,0 +1,84 @@
+"""Printing what the doctor has found."""
+
+import os
+from collections.abc import Sequence
+from typing import get_args
+
+import typer
+
+from methodpack.cli.output import count, say, short
+from methodpack.cli.prose import paragraph
+from methodpack.doctor.check import Check
+from methodpack.doctor.live.proof import UNSEEN, Proof, tokens
+from methodpack.hosts.probe import Topic
+
+MARKS = {"ok": ("ok  ", "green"), "warning": ("warn", "yellow"), "error": ("FAIL", "red")}
+HEADINGS = ("Host", "Bootstrap", "Block", "Skills", "Your rules", "Cost", "Result")
+
+Cell = tuple[str, str]  # Text and severity.
+
+
+def print_checks(checks: Sequence[Check], home: str) -> None:
+    _print_groups(checks, home)
+    say(f"{_tally(checks)}.")
+
+
+def print_proofs(checks: Sequence[Check], proofs: Sequence[Proof], home: str) -> None:
+    """The table speaks for what passed, so only the rest is spelled out."""
+    packs = sorted({pack for proof in proofs for pack in proof.cost})
+    for pack in packs or [""] * any(proof.host for proof in proofs):
+        say(f"What each host sends to the model{f' for {pack}' if pack else ''}", "cyan")
+        shown = (each for each in proofs if each.host and (pack in each.cost or not each.cost))
+        _print_table([_row(each, pack) for each in shown])
+        say()
+    every = [*checks, *(check for proof in proofs for check in proof.checks)]
+    if problems := [each for each in every if each.severity != "ok"]:
+        _print_groups(problems, home)
+        say()
+    if packs:
+        paragraph("Cost: characters measured in the request (~tokens, an estimate).")
+        paragraph("A stand-in home cannot show:")
+        paragraph(", ".join(UNSEEN), lead="  any host: ")
+        for proof in (each for each in proofs if each.unseen):
+            paragraph(", ".join(proof.unseen), lead=f"  {proof.host}: ")
+    proven = sum(proof.result == "proven" for proof in proofs)
+    hosts = sum(bool(proof.host) for proof in proofs)
+    say(f"{_tally(every)}. Proven: {proven} of {count(hosts, 'host')}.")
+
+
+def _row(proof: Proof, pack: str) -> list[Cell]:
+    cells = [(proof.host, "")]
+    for topic in get_args(Topic):
+        found = [each for each in proof.verdicts if each.topic == topic and each.pack in ("", pack)]
+        worst = max(found, key=lambda each: list(MARKS).index(each.severity), default=None)
+        cells.append((worst.word, worst.severity) if worst else ("", ""))
+    size = proof.cost.get(pack)
+    severity = {"proven": "ok", "unproven": "warning", "failed": "error"}[proof.result]
+    return [*cells, ("" if size is None else f"{size} (~{tokens(size)})", ""), (proof.result, severity)]
+
+
+def _print_table(rows: Sequence[Sequence[Cell]]) -> None:
+    lines = [[(heading, "") for heading in HEADINGS], *rows]
+    widths = [max(len(text) for text, _ in column) for column in zip(*lines, strict=True)]
+    for line in lines:
+        padded = [text.ljust(width) for (text, _), width in zip(line[:-1], widths, strict=False)]
+        say("  ".join(map(_coloured, [*padded, line[-1][0]], (severity for _, severity in line))))
+
+
+def _coloured(text: str, severity: str) -> str:
+    return typer.style(text, MARKS[severity][1]) if severity and not os.environ.get("NO_COLOR") else text
+
+
+def _print_groups(checks: Sequence[Check], home: str) -> None:
+    for group in sorted({each.host for each in checks}):
+        say(group or "General", "cyan")
+        for each in (each for each in checks if each.host == group):
+            mark, colour = MARKS[each.severity]
+            paragraph(short(f"{each.name}: {each.detail}", home), colour, f"  {mark} ")
+            if each.fix:
+                paragraph(short(each.fix, home), lead="       Fix: ")
+
+
+def _tally(checks: Sequence[Check]) -> str:
+    errors, warnings = (sum(each.severity == kind for each in checks) for kind in ("error", "warning"))
+    return f"{'Not healthy' if errors else 'Healthy'}: {count(errors, 'error')}, {count(warnings, 'warning')}"

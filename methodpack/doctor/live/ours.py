@@ -1,0 +1,121 @@
+"""Our own wiring as the user's files hold it now, and only as far as it is still ours.
+
+An entry or a shim that someone has edited may run anything, and in a cloned repository that someone is a
+stranger. Switches such as `enabled` or `timeout` may differ; a word that we never wrote may not.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from methodpack.doctor.live import settings, texts
+from methodpack.errors import Refusal
+from methodpack.formats.address import HANDLERS, Address, find
+from methodpack.reconcile import receipt, status_line
+from methodpack.reconcile.disk import digest
+from methodpack.reconcile.files import File
+from methodpack.reconcile.installs import Install
+from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.receipt import Part
+from methodpack.reconcile.wiring import wire
+from methodpack.runtime.files import decode
+from methodpack.runtime.places import SCOPES
+
+DATA_FORMATS = ("json", "jsonc", "toml", "yaml")
+_SERVES = re.compile(r"\bserve\b\W+[\w-]+\W+(?:user|project|local)\b")  # As `launcher` starts an MCP server.
+
+
+@dataclass(frozen=True)
+class Ours:
+    """For all hosts, since some read one another's files. MCP servers and the status line are left out."""
+
+    parts: Sequence[Part]
+    files: dict[str, bytes]  # Those that are safe to hand to a host.
+    edited: Sequence[str]  # The others.
+    paths: Mapping[str, Collection[str]]  # The files that wire each host.
+
+
+def gather(plan: Plan, installs: Sequence[Install]) -> Ours:
+    """What is wanted, for a fresh clone, and what was last written, for files that lag behind the config."""
+    parts, wanted = [], {}
+    paths: dict[str, set[str]] = defaultdict(set)
+    for install in installs:
+        for host in install.hosts:
+            for thing in wire(plan, install, host, []):
+                if isinstance(thing, File):
+                    wanted[thing.path] = thing.data
+                else:
+                    parts.append(thing.part)
+                paths[host.name].add(thing.path if isinstance(thing, File) else thing.part.path)
+    digests: dict[str, str] = {}
+    for last in (receipt.read(plan, scope) for scope in SCOPES):
+        parts += last.parts
+        skills = tuple(
+            f"{folder}/" for pack in last.packs.values() for each in pack.skills.values() for folder in each
+        )
+        digests |= {path: each.digest for path, each in last.files.items() if not path.startswith(skills)}
+
+    files, edited = {}, []
+    for path in sorted({*wanted, *digests}):
+        data = plan.draft.read(path)
+        if data is None:
+            continue
+        as_written = data.replace(b"\r\n", b"\n")  # Git may have changed the line endings.
+        if as_written == wanted.get(path) or digest(as_written) == digests.get(path):
+            files[path] = data
+        elif (harmless := _harmless(path, data, wanted.get(path, b""))) is not None:
+            files[path] = harmless
+        elif not path.endswith(".toml"):  # A command does nothing until it is called.
+            edited.append(path)
+    return Ours(list(filter(_may_come, parts)), files, edited, paths)
+
+
+def _may_come(part: Part) -> bool:
+    # Our status line is built around the user's own command.
+    wraps = any(text.startswith(status_line.OPENING) for text in settings.strings(part.value))
+    return part.format in DATA_FORMATS and not wraps and not _SERVES.search(str(part.value))
+
+
+def _harmless(path: str, data: bytes, wanted: bytes) -> bytes | None:
+    if texts.is_text(path):
+        return data
+    if not path.endswith(".json"):
+        return None
+    try:
+        document = settings.parse(text := decode(data), "json")
+    except Refusal:
+        return settings.UNPARSEABLE
+    ours = settings.strings(settings.parse(wanted.decode(), "json"))
+    return settings.render(document, "json", text) if settings.strings(document) <= ours else None
+
+
+def entries(document: Any, parts: Sequence[Part]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each key of a settings file that holds something of ours, with that alone."""
+    for keys, address in {part.address.keys: part.address for part in parts}.items():
+        ours = settings.strings([part.value for part in parts if part.address.keys == keys])
+        for _, value in settings.select(document, keys):
+            if address.tag and isinstance(value, list):
+                yield keys, _items(value, address, ours)
+            elif not address.tag and settings.strings(value) <= ours:
+                yield keys, value
+
+
+def _items(items: list[Any], address: Address, ours: set[str]) -> list[Any]:
+    if address.group is None:
+        return [item for item in items if set() < settings.strings(item) <= ours]
+    groups = [each for each in items if isinstance(each, dict) and isinstance(each.get(HANDLERS), list)]
+    return [
+        {key: group[key] for key in (*address.group, "matcher") if key in group} | {HANDLERS: handlers}
+        for group in groups
+        if (handlers := _items(group[HANDLERS], Address(), ours))
+    ]
+
+
+def lost(document: Any, kept: Any, parts: Sequence[Part]) -> bool:
+    """Whether an entry of ours is in the user's file but could not be taken along."""
+    with suppress(Refusal):  # Where a list should be there is something else, which holds no entry.
+        return any(len(find(document, each.address)) > len(find(kept, each.address)) for each in parts)
+    return False

@@ -1,0 +1,88 @@
+"""Taking the allowed keys out of a settings file, and writing them with the faults that the file had."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import tomlkit
+
+from methodpack.formats import jsonc, toml, yaml
+from methodpack.formats.address import Route
+from methodpack.runtime.files import BOM
+
+UNPARSEABLE = b"{ [ this file cannot be parsed\n"  # In any of the formats.
+_OUTSIDE = re.compile(r"^\w+://|\{file:")
+_STRING_OR_COMMENT = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|(//[^\n]*|/\*.*?\*/)', re.DOTALL)
+
+
+def parse(text: str, format: str) -> Any:
+    if format == "toml":
+        return toml.parse(text)
+    return yaml.parse(text) if format == "yaml" else jsonc.parse(text)
+
+
+def select(document: Any, keys: Sequence[str], route: Route = ()) -> Iterator[tuple[Route, Any]]:
+    """Each value at `keys`, of which `*` stands for any one."""
+    if not keys:
+        yield route, document
+    elif isinstance(document, dict):
+        for key, value in document.items():
+            if keys[0] in ("*", key):
+                yield from select(value, keys[1:], (*route, key))
+
+
+def put(document: Any, route: Route, value: Any) -> Any:
+    if not route:
+        return value
+    table = document if isinstance(document, dict) else {}
+    return {**table, route[0]: put(table.get(route[0]), route[1:], value)}
+
+
+def strings(value: Any) -> set[str]:
+    if isinstance(value, dict | list | tuple):
+        return set().union(*map(strings, value.values() if isinstance(value, dict) else value))
+    return {value} if isinstance(value, str) else set()
+
+
+def relocate(value: Any, root: str) -> Any:
+    """Point absolute paths into the stand-in, and leave out of a list what a host would fetch or read in."""
+    if isinstance(value, dict):
+        return {relocate(key, root): relocate(item, root) for key, item in value.items()}
+    if isinstance(value, list):
+        return [
+            relocate(item, root) for item in value if not (isinstance(item, str) and _OUTSIDE.search(item))
+        ]
+    return root + value if isinstance(value, str) and value.startswith("/") and "\n" not in value else value
+
+
+def render(document: Any, format: str, original: str) -> bytes:
+    """Hosts drop a whole file over a BOM, a comment or a trailing comma, so it gets those of `original`."""
+    if format == "toml":
+        text = tomlkit.dumps(document)
+    elif format == "yaml":
+        text = "# No value.\n" if document is None else json.dumps(document, ensure_ascii=False, default=str)
+    else:
+        text = _json(document, original) if original.removeprefix(BOM).strip() else ""
+    return (BOM * original.startswith(BOM) + text).encode(errors="replace")
+
+
+def json_faults(text: str) -> list[str]:
+    bare = _STRING_OR_COMMENT.sub(lambda found: "" if found[1] else '""', text)
+    holds = {
+        "a comment": any(_STRING_OR_COMMENT.findall(text)),
+        "a trailing comma": re.search(r",\s*[\]}]", bare),
+    }
+    return [fault for fault, present in holds.items() if present]
+
+
+def _json(document: Any, original: str) -> str:
+    faults = json_faults(original)
+    if "a trailing comma" in faults:
+        # A comma needs something to trail.
+        filled = document or ({"$schema": ""} if isinstance(document, dict) else [{}])
+        text = json.dumps(filled)
+        text = f"{text[:-1]},{text[-1]}"
+    else:
+        text = json.dumps(document)
+    return "// A comment.\n" * ("a comment" in faults) + text + "\n"

@@ -1,0 +1,74 @@
+"""The instruction files and skills that a stand-in gets: Markdown only, so nothing that runs or is secret."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from methodpack.doctor.live.mirror import Mirror
+from methodpack.hosts.host import Host
+from methodpack.runtime.places import ancestors, slashed
+
+SKILL_DEPTH = 5
+_IMPORT = re.compile(r"(?:^|[\s\ufeff])@(\S+\.md)\b")
+_TEXT_SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
+
+
+def locations(host: Host, pattern: str) -> list[str]:
+    """A relative pattern counts in the working folder and in every folder above it."""
+    if pattern.startswith(("{", "~", "/")):
+        return [host.path(pattern)]
+    return [f"{folder.rstrip('/')}/{pattern}" for folder in ancestors(host.places.cwd)]
+
+
+def matches(host: Host, pattern: str) -> Iterator[str]:
+    """Only the pattern's own stars are wild, whatever the names of the folders that it is applied in."""
+    fixed, star, rest = pattern.partition("*")
+    for start in locations(host, f"{fixed}x"):
+        found = glob.glob(glob.escape(start[:-1]) + star + rest, recursive=True)
+        yield from (slashed(os.path.normpath(path)) for path in sorted(found))
+
+
+def is_text(path: str) -> bool:
+    """A cloned repository can hold a link named CLAUDE.md that leads to a key."""
+    return os.path.realpath(path).lower().endswith(_TEXT_SUFFIXES) and os.path.isfile(path)
+
+
+def copy_text(mirror: Mirror, host: Host, path: str) -> None:
+    """With the files that it imports."""
+    pending, seen = [path], set()
+    while pending:
+        path = pending.pop()
+        if path not in seen and is_text(path) and os.access(path, os.R_OK):
+            seen.add(path)
+            mirror.copy(path)
+            names = _IMPORT.findall(Path(path).read_text("utf-8", "replace")) if host.profile.imports else ()
+            # Some hosts look beside a link, and some beside its target.
+            folders = {os.path.dirname(path), os.path.dirname(os.path.realpath(path))}
+            pending += [named_in(host, folder, name) for folder in folders for name in names]
+
+
+def named_in(host: Host, folder: str, name: str) -> str:
+    return host.places.expand(name if name.startswith(("~", "/")) else f"{folder}/{name}")
+
+
+def copy_skills(mirror: Mirror, host: Host, folder: str, depth: int = SKILL_DEPTH) -> None:
+    """What decides a skill's entry in the list. Its scripts and references come into play only later."""
+    if not (depth and os.path.isdir(folder) and os.access(folder, os.R_OK)):
+        return
+    for name in os.listdir(folder):
+        path = f"{folder}/{name}"
+        if os.path.isdir(path):
+            if name not in (".git", "node_modules") and not _is_plugin(path):
+                copy_skills(mirror, host, path, depth - 1)
+        elif (name.lower() == "skill.md" or depth == SKILL_DEPTH) and is_text(path):
+            mirror.copy(path)  # Some hosts take a loose file in the root for a skill.
+    strict = host.profile.strict
+    if strict and strict.file and os.path.realpath(f"{folder}/{strict.file}").endswith((".yaml", ".yml")):
+        mirror.copy(f"{folder}/{strict.file}")
+
+
+def _is_plugin(folder: str) -> bool:
+    """Without its manifest, a plugin's skills would be listed under other names than they really are."""
+    return bool(glob.glob(f"{glob.escape(folder)}/.*-plugin"))

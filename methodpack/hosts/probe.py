@@ -1,0 +1,45 @@
+"""The shape of a probe: how to run a host against a fake model API, and what it may take from the user.
+
+Paths are written as elsewhere in a profile. A relative one counts in the working folder and in each
+folder above it, since it is for the host to decide which of those it reads.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Topic = Literal["bootstrap", "block", "skills", "instructions"]
+
+
+class Key(Struct, frozen=True, forbid_unknown_fields=True):
+    """A setting that decides what loads."""
+
+    name: str  # Dotted; `*` stands for any one key.
+    affects: tuple[Topic, ...] = ()  # It is named as a suspect when one of these fails,
+    harmless: Any = None  # unless it has this value.
+    paths: bool = False  # It names further instruction files or skill roots, which come along.
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """Settings files, of which only `keys` and our own entries reach the stand-in."""
+
+    paths: tuple[str, ...]
+    format: Literal["json", "jsonc", "toml", "yaml"]
+    keys: tuple[Key, ...] = ()
+
+
+class Probe(Struct, frozen=True, forbid_unknown_fields=True):
+    """`command`, `env` and `files` fill in {url}, {prompt} and {scratch}, a folder that lasts for one run."""
+
+    command: tuple[str, ...]
+    listing: str  # A regular expression for one entry of the host's list of skills, with {name}.
+    env: dict[str, str] = {}
+    files: dict[str, str] = {}  # Written before the run.
+    trust: dict[str, str] = {}  # Variables without which it will not start in an untrusted folder.
+    harmless_tool: str = ""  # Called without arguments, to get to the request with a deferred bootstrap.
+    copy: tuple[str, ...] = ()  # Globs of text that it loads, besides the profile's instructions and skills.
+    settings: tuple[Settings, ...] = ()
+    variables: tuple[str, ...] = ()  # The user's, passed on as they are.
+    folder_variables: tuple[str, ...] = ()  # The user's, pointed into the stand-in.
+    managed: tuple[str, ...] = ()  # An administrator's files, which can overrule the endpoint.
+    unseen: tuple[str, ...] = ()  # What a stand-in cannot show of this host.
