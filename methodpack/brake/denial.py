@@ -8,7 +8,7 @@ from methodpack.runtime.places import Places
 
 # A stopped agent may still hand its work over. Each host joins a server's name to a tool's in its own way,
 # and some must search for an MCP tool before they can call it.
-_EXEMPT = re.compile(r"(mcp__?)?methodpack[-_]handoff(__?|-)[a-z]+|tool_?search", re.IGNORECASE)
+_EXEMPT = re.compile(r"(mcp__?)?methodpack[-_]handoff(__?|-)[a-z]+(_[a-z]+)*|tool_?search", re.IGNORECASE)
 
 
 def deny(event: Event, places: Places, reason: str) -> Reply:

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -42,7 +41,7 @@ class Ledger:
     def count(self, conversation: Conversation, deadline: float = float("inf")) -> None:
         """Read what is new in its transcripts. What is left at the deadline waits for the next call."""
         for path in transcripts.files_of(conversation.transcript, conversation.session):
-            while time.monotonic() < deadline and self._count_batch(path, conversation.project):
+            while self._count_batch(path, conversation.project, deadline):
                 pass
 
     def standing(self, budget: Budget, now: str) -> Standing:
@@ -58,7 +57,7 @@ class Ledger:
         with self._database:
             return bool(self._database.execute("INSERT OR IGNORE INTO marks VALUES (?)", (mark,)).rowcount)
 
-    def _count_batch(self, path: str, project: str) -> bool:
+    def _count_batch(self, path: str, project: str, deadline: float) -> bool:
         """Two hooks may read the same lines at once; counting a message again changes nothing."""
         key, owner = os.fsencode(path), os.fsencode(f"{project.rstrip('/')}/")
         try:
@@ -69,7 +68,7 @@ class Ledger:
                 )
                 row = self._database.execute(query, (key, str(status.st_ino), status.st_size)).fetchone()
                 old = Cursor(*row or ())  # A file that was replaced or cut is read from its start.
-                messages, new = transcripts.read_batch(file, old)
+                messages, new = transcripts.read_batch(file, old, deadline)
         except OSError:
             return False  # Hosts delete their old transcripts.
         if new.offset == old.offset:

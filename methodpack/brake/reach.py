@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from methodpack.brake import conversations
 from methodpack.doctor.examine import examine
 from methodpack.errors import Refusal
 from methodpack.hosts.catalog import detect, load_catalog
@@ -27,6 +28,11 @@ def reach(places: Places) -> Reach:
     if "user" not in cards:
         gaps.append(
             "The pack is installed for this project only. `methodpack install brake` covers the others."
+        )
+    if unseen := hosts - {each.host for each in conversations.recent(places)}:
+        gaps.append(
+            f"The hooks have not been seen to run in {', '.join(sorted(unseen))}. "
+            "They need a conversation begun after the install, and your approval if the host asks."
         )
     try:
         for host in detect(load_catalog(places), places):

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from methodpack.runtime import audit, logs
 
-BATCH_BYTES = 2 * 2**20
+BATCH_MESSAGES = 10_000  # Bounds memory. Smaller batches would spend their time on commits.
 MAX_LINE = 2 * 2**20  # Longer than any answer of a model. Only tool results and images outgrow it.
 _TELLTALES = (b'usage"', b'"tokens"', b'"session_meta"')  # Other lines are not worth parsing.
 _CLAUDE_COUNTS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -53,11 +53,11 @@ def _head(path: Path) -> bytes:
         return b""
 
 
-def read_batch(file: BinaryIO, cursor: Cursor) -> tuple[list[Message], Cursor]:
+def read_batch(file: BinaryIO, cursor: Cursor, deadline: float) -> tuple[list[Message], Cursor]:
     """A last line that is still being written waits. An overlong one passes in pieces that do not parse."""
-    messages = []
+    messages: list[Message] = []
     offset = file.seek(cursor.offset)
-    while offset - cursor.offset < BATCH_BYTES:
+    while len(messages) < BATCH_MESSAGES and time.monotonic() < deadline:
         line = file.readline(MAX_LINE)
         if not line.endswith(b"\n") and len(line) < MAX_LINE:
             break

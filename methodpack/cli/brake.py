@@ -1,10 +1,10 @@
-"""brake, and the registration of budget and audit."""
+"""brake."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from methodpack.cli import audit, budget
+from methodpack.cli import budget
 from methodpack.cli.brake_targets import Project, project_of, report_reach
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, say, table
@@ -16,13 +16,12 @@ if TYPE_CHECKING:
     from methodpack.reconcile.plan import Plan
     from methodpack.runtime.places import Places
 
-app = typer.Typer()
-brake_app = typer.Typer(
-    help="Stop agents at their next tool call.", epilog="Example: methodpack brake on", no_args_is_help=True
+app = typer.Typer(
+    name="brake",
+    help="Stop agents at their next tool call.",
+    epilog="Example: methodpack brake on",
+    no_args_is_help=True,
 )
-app.add_typer(brake_app, name="brake")
-app.add_typer(budget.app, name="budget")
-app.add_typer(audit.app)
 
 Conversation = Annotated[
     str | None,
@@ -36,7 +35,7 @@ Conversation = Annotated[
 SHOWN_CONVERSATIONS = 5
 
 
-@brake_app.command(epilog='Example: methodpack brake on --project . --reason "wrong branch"')
+@app.command(epilog='Example: methodpack brake on --project . --reason "wrong branch"')
 def on(
     project: Project = None,
     conversation: Conversation = None,
@@ -63,7 +62,7 @@ def on(
         raise typer.Exit(1)
 
 
-@brake_app.command(epilog="Example: methodpack brake off")
+@app.command(epilog="Example: methodpack brake off")
 def off(
     project: Project = None, conversation: Conversation = None, dry_run: DryRun = False, yes: Yes = False
 ) -> None:
@@ -99,7 +98,7 @@ def off(
     session.conclude(plan, lines or "No such brake is on.", "Next: tell the agent to carry on.")
 
 
-@brake_app.command(epilog="Example: methodpack brake status --json")
+@app.command(epilog="Example: methodpack brake status --json")
 def status(json: Json = False) -> None:
     """Show the brakes that are on, the hosts that obey them, and the recent conversations."""
     from methodpack.brake import brakes, conversations, reach

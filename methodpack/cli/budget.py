@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from methodpack.brake.budgets import Standing
 
 app = typer.Typer(
+    name="budget",
     help="Limit the tokens that Claude Code, Codex and Gemini use.",
     epilog="Example: methodpack budget set 20M",
     no_args_is_help=True,

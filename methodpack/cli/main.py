@@ -20,7 +20,9 @@ COMMANDS = {
     "profiles": ("profile",),
     "authoring": ("pack",),
     "handoff": ("handoff",),
-    "brake": ("brake", "budget", "audit"),
+    "brake": ("brake",),
+    "budget": ("budget",),
+    "audit": ("audit",),
 }
 
 

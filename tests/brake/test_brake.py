@@ -110,7 +110,9 @@ def test_it_says_where_nothing_will_stop(machine):
     machine.run("install", "brake", "--host", "generic", "--host", "claude-code", "--scope", "project")
     said = machine.run("brake", "on").out
     assert "generic cannot be stopped" in said and "gemini lacks the pack" in said
-    assert "this project only" in said
+    assert "this project only" in said and "not been seen to run in claude-code" in said
+    Agent(machine).prompt()
+    assert "not been seen" not in machine.run("brake", "status").out
 
     shutil.rmtree(machine.project / ".claude")
     assert "claude-code may not stop" in machine.run("brake", "on", code=1).out
