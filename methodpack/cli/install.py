@@ -68,7 +68,7 @@ def install(
         lambda plan: operations.install(plan, request), dry_run, ask=not yes, allow_hooks=allow_hooks
     )
     if plan.steps:
-        plan.notes[:0] = done.pack.notes
+        plan.notes[:0] = [f"{done.name}: {note}" for note in done.pack.notes]
     hosts = ", ".join(dict.fromkeys(each.name for each in done.hosts))
     title = f"{done.name} {done.member.pin.version}".strip()
     details = f"{count(len(done.skills), 'skill')}, {done.scope} scope, {done.stored.mode} mode"
@@ -98,7 +98,7 @@ def upgrade(
         if each.old == new:
             lines.append(f"{title} is up to date at {new.label}.")
             continue
-        plan.notes += each.install.pack.notes
+        plan.notes += [f"{each.install.name}: {note}" for note in each.install.pack.notes]
         lines.append(f"{title}: {each.old.label} -> {new.label}")
         skills = {"added": each.added, "changed": each.changed, "removed": each.removed}
         lines += [f"  {kind}: {', '.join(names)}" for kind, names in skills.items() if names]

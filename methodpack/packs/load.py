@@ -112,11 +112,11 @@ def _folders(
         if len(folder) > MAX_SKILL_NAME:
             cause = f"the name '{folder}' is longer than {MAX_SKILL_NAME} characters"
             reading.report("fatal", skill.place.file, cause, "Use a shorter prefix.")
-        if folder in installed.values():
+        if folder in installed:
             cause = f"with the prefix, two skills are named '{folder}'"
             reading.report("fatal", skill.place.file, cause, "Rename one of them.")
-        installed[skill.place.folder] = folder
-    return installed
+        installed[folder] = skill.place.folder
+    return {place: folder for folder, place in installed.items()}
 
 
 def _skills(

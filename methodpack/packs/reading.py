@@ -15,7 +15,7 @@ from methodpack.runtime.files import BOM, decode
 # note       note      warning
 # advice     silent    warning
 Level = Literal["fatal", "flaw", "note", "advice"]
-_PATHS_PER_NOTE = 5
+_PATHS_PER_NOTE = 25
 
 
 class Finding(NamedTuple):

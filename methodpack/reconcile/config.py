@@ -15,7 +15,7 @@ def confine(plan: Plan, scope: str, path: str) -> None:
     if scope == "user":
         return
     real, project = plan.draft.real(path), plan.places.project
-    if not inside(real, project) or ".git" in real.removeprefix(project).lower().split("/"):
+    if not inside(real, project) or "/.git/" in f"{real[len(project) :]}/".lower():
         raise Refusal(
             f"leads to {real}, outside the project's files",
             "Replace the link, or use --scope user.",

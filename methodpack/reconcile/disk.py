@@ -39,17 +39,22 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def read_entry(path: str) -> Entry | None:
+def mode_of(path: str) -> int:
+    """Of a link itself; 0 where there is nothing."""
     try:
-        mode = os.lstat(path).st_mode
-        if stat.S_ISLNK(mode):
-            return Entry(os.fsencode(os.readlink(path)), mode)
-        if not stat.S_ISREG(mode):
-            return Entry(b"", mode)
-        with open(path, "rb", buffering=0) as file:
-            return Entry(file.readall(), mode)
+        return os.lstat(path).st_mode
     except (FileNotFoundError, NotADirectoryError):
+        return 0
+
+
+def read_entry(path: str, mode: int | None = None) -> Entry | None:
+    """`mode` spares a system call where it is known."""
+    mode = mode_of(path) if mode is None else mode
+    if stat.S_ISREG(mode):
+        with suppress(FileNotFoundError), open(path, "rb", buffering=0) as file:
+            return Entry(file.readall(), mode)
         return None
+    return Entry(os.fsencode(os.readlink(path)) if stat.S_ISLNK(mode) else b"", mode) if mode else None
 
 
 def holds(path: str, entry: Entry | None) -> bool:
@@ -61,7 +66,7 @@ def holds(path: str, entry: Entry | None) -> bool:
 
 def staging_path(path: str) -> str:
     """Predictable, so that recovery can clear it away."""
-    return f"{os.path.dirname(path)}/.methodpack-staged"
+    return f"{path.rpartition('/')[0]}/.methodpack-staged"
 
 
 def apply(step: Step) -> None:
@@ -70,7 +75,11 @@ def apply(step: Step) -> None:
         _apply_to_folder(path, after)
         return
     if after is not None:
-        _stage(step, after)
+        try:
+            _stage(step, after)
+        except FileExistsError:  # Left by a killed run whose journal is gone.
+            os.unlink(staging_path(path))
+            _stage(step, after)
     if not holds(path, before):
         raise Changed("another program changed it meanwhile", "Run the command again.", path=path)
     if after is None:

@@ -5,9 +5,9 @@ import stat
 from collections.abc import Iterable
 
 from methodpack.errors import Refusal
-from methodpack.reconcile.disk import Entry, Step, digest, read_entry
+from methodpack.reconcile.disk import Entry, Step, digest, mode_of, read_entry
 from methodpack.runtime.files import check_size, decode
-from methodpack.runtime.places import Places, inside, slashed
+from methodpack.runtime.places import Places, slashed
 
 LINK = stat.S_IFLNK | 0o777
 
@@ -17,6 +17,7 @@ class Draft:
         self.blobs: dict[str, bytes] = {}  # Content that a receipt will refer to, by digest.
         self._digests: dict[bytes, str] = {}
         self._reals: dict[str, str] = {}
+        self._modes: dict[str, int] = {}
         self._found: dict[str, Entry | None] = {}
         self._planned: dict[str, Entry | None] = {}
         self._unlinked: dict[str, Entry] = {}
@@ -33,7 +34,7 @@ class Draft:
         if path not in self._reals:
             parent, _, name = path.rpartition("/")
             found = f"{self.real(parent)}/{name}" if parent else path
-            if os.path.islink(found) and not self._behind_removed_link(found):
+            if stat.S_ISLNK(self._mode(found)):
                 found = slashed(os.path.realpath(found))
             self._reals[path] = found
         return self._reals[path]
@@ -43,7 +44,7 @@ class Draft:
         if real in self._planned:
             return self._planned[real]
         if real not in self._found:
-            entry = None if self._behind_removed_link(real) else read_entry(real)
+            entry = read_entry(real, self._mode(real))
             if entry is not None and not stat.S_ISREG(entry.mode):
                 raise Refusal("not a regular file", "Move it out of the way.", path=path)
             self._found[real] = entry
@@ -77,6 +78,7 @@ class Draft:
         path = self._own_place(path)
         self._unlinked[path] = Entry(os.fsencode(target := os.readlink(path)), LINK)
         self._reals.clear()
+        self._modes = dict.fromkeys(self._unlinked, 0)
         return target
 
     def link(self, path: str, target: str) -> None:
@@ -96,7 +98,7 @@ class Draft:
         missing: set[str] = set()
         for folder in {path.rpartition("/")[0] for path, entry in self._planned.items() if entry}:
             while folder and folder not in missing and not self._is_folder(folder):
-                if os.path.lexists(folder) and not self._behind_removed_link(folder):
+                if self._mode(folder):
                     raise Refusal(
                         "a file is where a folder is needed", "Move it out of the way.", path=folder
                     )
@@ -146,11 +148,15 @@ class Draft:
         parent, _, name = path.rpartition("/")
         return f"{self.real(parent)}/{name}"
 
-    def _is_folder(self, path: str) -> bool:
-        return os.path.isdir(path) and not self._behind_removed_link(path)
+    def _is_folder(self, real: str) -> bool:
+        return stat.S_ISDIR(self._mode(real))
 
-    def _behind_removed_link(self, path: str) -> bool:
-        return bool(self._unlinked) and any(inside(path, link) for link in self._unlinked)
+    def _mode(self, path: str) -> int:
+        """Nothing is below what is missing, or below a link that the draft removes."""
+        if path not in self._modes:
+            parent = path.rpartition("/")[0]
+            self._modes[path] = 0 if self._modes.get(parent) == 0 else mode_of(path)
+        return self._modes[path]
 
 
 def _check_writable(step: Step) -> None:

@@ -25,7 +25,7 @@ from methodpack.reconcile.plan import Plan, Policy
 from methodpack.reconcile.receipt import PackRecord, Receipt
 from methodpack.reconcile.skills import prepare_folders, skill_files
 from methodpack.reconcile.wiring import wire
-from methodpack.runtime.places import inside
+from methodpack.runtime.places import ancestors, inside
 
 SIBLING = {"project": "local", "local": "project"}
 
@@ -154,12 +154,11 @@ def _local_paths(
     """What the local scope adds to the checkout."""
     places, draft = plan.places, plan.draft
     folders = _skill_folders(packs)
-    in_skill = tuple(f"{folder}/" for folder in folders)
     made = {path for path, shared in last.shared.items() if shared.original is None}
     shared = {each.part.path for each in wanted}
     return {
         *folders,
-        *(path for path in files.records if not path.startswith(in_skill)),
+        *(path for path in files.records if folders.isdisjoint(ancestors(path))),
         *(path for path in shared if draft.read(path) is None or draft.real(path) in made or not last.packs),
         *(places.card_file("local", name) for name in packs),
         *([intent.lock_file(places, "local")] if packs else []),

@@ -1,13 +1,14 @@
 """The wanted blocks: which instruction files get one, and in which state."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from methodpack.formats import blocks
 from methodpack.formats.address import Address
 from methodpack.hosts.catalog import detect
 from methodpack.hosts.host import Host, host_at
 from methodpack.hosts.placement import Target, hidden_files, place_blocks
+from methodpack.hosts.profile import Profile
 from methodpack.hosts.reading import View
 from methodpack.reconcile import takeover
 from methodpack.reconcile.installs import Install
@@ -114,7 +115,10 @@ def carried_over(plan: Plan, scope: str, view: View, targets: Sequence[Target]) 
         current, real = read_block(plan, target.path, CARRIED), view.real(target.path)
         if current is None and view.text(target.path) is not None:
             continue
-        hidden = _hidden_by(plan, scope, view, real)
+        # Asking every profile is slow, so a file that was found harmless is checked against its readers only.
+        settled = current is None and plan.draft.entry(target.path) is not None
+        profiles = [host.profile for host in target.readers] if settled else plan.catalog.values()
+        hidden = _hidden_by(plan, scope, profiles, view, real)
         if not hidden:
             continue
         in_use = {host.name for each in targets for host in each.readers}
@@ -139,11 +143,13 @@ def carried_over(plan: Plan, scope: str, view: View, targets: Sequence[Target]) 
         )
 
 
-def _hidden_by(plan: Plan, scope: str, view: View, real: str) -> dict[str, set[str]]:
-    """The project's files that each known host stops reading because of the file `real`."""
+def _hidden_by(
+    plan: Plan, scope: str, profiles: Iterable[Profile], view: View, real: str
+) -> dict[str, set[str]]:
+    """The project's files that each of these hosts stops reading because of the file `real`."""
     before = View(view.real, lambda path: None if view.real(path) == real else view.text(path))
     hidden = {}
-    for profile in plan.catalog.values():
+    for profile in profiles:
         host = host_at(profile, plan.places, scope)
         hiders = (name for file in host.layout.instructions for name in (*file.unless, *file.unless_filled))
         if any(view.real(host.path(name)) == real for name in hiders):

@@ -100,8 +100,10 @@ def _read(plan: Plan, path: str) -> Receipt:
 
 def write(plan: Plan, scope: str, receipt: Receipt) -> None:
     path = path_of(plan.places, scope)
+    if receipt == read(plan, scope):
+        return
     if receipt.packs or receipt.parts:
-        plan.draft.write(path, msgspec.json.encode(receipt, order="deterministic"))
+        plan.draft.write(path, msgspec.json.encode(receipt))
     else:
         plan.draft.delete(path)
 

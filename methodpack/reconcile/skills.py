@@ -1,7 +1,7 @@
 """The wanted skill folders, and what has to happen before one is put in a new place."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from methodpack.errors import Refusal
 from methodpack.formats import frontmatter, yaml
@@ -15,7 +15,7 @@ from methodpack.reconcile.parts import naming
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.receipt import FileRecord, Receipt
 from methodpack.runtime.files import decode
-from methodpack.runtime.places import inside, slashed
+from methodpack.runtime.places import slashed
 
 
 def skill_files(install: Install) -> Iterator[File]:
@@ -47,34 +47,36 @@ def prepare_folders(plan: Plan, install: Install, last: Receipt, adopting: bool)
     """Refuse a clash, and move a skill that changes folder so that the user's edits go with it."""
     real = plan.draft.real
     before = last.packs[install.name].skills if install.name in last.packs else {}
+    seen = {
+        root: {each: host.name for host in hosts for each in host.all_roots(install.name)}
+        for root, hosts in install.roots.items()
+    }
     for skill in install.skills:
         old = {real(folder): folder for folder in before.get(skill.name, ())}
         new = {real(folder): folder for folder in install.folders(skill)}
         leaving = [folder for key, folder in old.items() if key not in new]
         for folder in (folder for key, folder in new.items() if key not in old):
             if not adopting:
-                _refuse_clash(plan, install, folder, {*old, *new})
+                _refuse_clash(plan, install.name, folder, seen[folder.rpartition("/")[0]], {*old, *new})
             if leaving and plan.draft.read(f"{folder}/SKILL.md") is None:
                 _move(plan, install.scope, leaving.pop(), folder, last.files)
 
 
-def _refuse_clash(plan: Plan, install: Install, folder: str, ours: set[str]) -> None:
+def _refuse_clash(plan: Plan, pack: str, folder: str, seen: Mapping[str, str], ours: set[str]) -> None:
+    """`seen` has every root that the folder's readers look in, with the name of one that does."""
     draft = plan.draft
     root, _, name = folder.rpartition("/")
     if draft.real(folder) != f"{draft.real(root)}/{name}":
-        raise Refusal(
-            f"is a link of yours, and {install.name} has a skill of that name", WAY_OUT, path=folder
-        )
-    for host in install.roots[root]:
-        for other in (f"{each}/{name}" for each in host.all_roots(install.name)):
-            if draft.real(other) not in ours and draft.read(f"{other}/SKILL.md") is not None:
-                raise Refusal(f"{host.name} already has a skill named {name}", WAY_OUT, path=other)
+        raise Refusal(f"is a link of yours, and {pack} has a skill of that name", WAY_OUT, path=folder)
+    for other, host in seen.items():
+        if draft.real(f"{other}/{name}") not in ours and draft.read(f"{other}/{name}/SKILL.md") is not None:
+            raise Refusal(f"{host} already has a skill named {name}", WAY_OUT, path=f"{other}/{name}")
 
 
 def _move(plan: Plan, scope: str, old: str, new: str, records: dict[str, FileRecord]) -> None:
-    if any(record.found for path, record in records.items() if inside(path, old)):
-        return
     on_disk = {slashed(os.path.join(folder, name)) for folder, _, names in os.walk(old) for name in names}
+    if any(records[path].found for path in on_disk & records.keys()):
+        return
     for path in sorted(on_disk):
         target = new + path.removeprefix(old)
         if not os.path.islink(path) and (entry := plan.draft.entry(path)) and plan.draft.read(target) is None:

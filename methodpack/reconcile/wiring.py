@@ -47,7 +47,7 @@ def wire(plan: Plan, install: Install, host: Host, targets: Sequence[Target]) ->
         if patterns and facts.issuperset(wiring.when) and facts.isdisjoint(wiring.unless):
             for own in _repeats(plan, install, host, wiring):
                 values = shared | own
-                paths = [host.path(fill(pattern, values)) for pattern in patterns]
+                paths = [host.path(fill(pattern, values | {"home": "{home}"})) for pattern in patterns]
                 path = next((each for each in paths if plan.draft.entry(each)), paths[-1])
                 yield _thing(install, path, wiring, _defused(values, wiring))
 
