@@ -74,6 +74,7 @@ def test_a_deferred_bootstrap_may_not_come_early():
     [
         (AUTO, [FULL], ("ok", "full")),
         (AUTO, [FULL, FULL], ("warning", "2 times")),
+        (replace(AUTO, blocks=[f"A\n{FULL}", f"Z\n{FULL}"]), ["A", FULL, "Z", FULL], ("warning", "2 times")),
         (AUTO, [FULL[:50]], ("error", "cut")),
         (AUTO, [SLIM], ("error", "missing")),
         (replace(AUTO, settings={"finish": "oil"}), [FULL], ("error", "stale")),

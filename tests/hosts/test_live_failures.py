@@ -140,6 +140,12 @@ def a_comment_drops_the_hook_file(machine):
     prepend(machine.home / ".copilot/hooks/methodpack-aegis.json", "// mine\n")
 
 
+@failure("copilot", "live-bootstrap", "is not sent", "does not trust", plain=("block",), scope="project")
+def an_untrusted_project_loses_its_hook(machine):
+    # A warning about something else, which must not be taken for the cause.
+    write(machine.project / "GEMINI.md", "Other words.\n" + read(machine.project / "AGENTS.md"))
+
+
 @failure("pi", "live-skills", "not listed", "does not trust", scope="project")
 def an_untrusted_project_loses_its_skills(machine):
     pass

@@ -74,9 +74,10 @@ def likely(
     broken = [each for each in suspects if each.topics == EVERYTHING]
     match word.split()[-1]:
         case "missing":
-            candidates = [*_told(sure), *keys, *broken, *_told(named), *_told(drift), *[_TRUST] * in_project]
+            candidates = [*_told(sure), *keys, *broken, *_told(drift), *[_TRUST] * in_project]
         case "cut":
-            candidates = [*_told(named), *keys, _LENGTH]
+            limits = [each for each in named if each.name in ("bootstrap-size", "block-limit")]
+            candidates = [*_told(limits), *keys, _LENGTH]
         case "bare":
             candidates = [*_told(named), *keys, _BUDGET]
         case "twice" | "times":

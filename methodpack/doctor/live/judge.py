@@ -79,7 +79,7 @@ def block(sent: Sent, due: PackDue) -> Verdict:
         return verdict("error", "missing", f"is not sent, though the mode is {due.reason}")
     if line not in sent.text:
         return verdict("error", "stale", f"comes without the line `{line}`")
-    if (times := max(each.times for each in arrivals)) > 1:
+    if (times := max(len(arrivals), *(each.times for each in arrivals))) > 1:
         return verdict("warning", f"{times} times", f"is sent {times} times")
     return verdict("ok", state, "is sent whole")
 
