@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from methodpack.cli import budget
-from methodpack.cli.brake_targets import Project, project_of, report_reach
+from methodpack.cli.brake_targets import Project, conclude, project_of, report_reach
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, say, table
 from methodpack.errors import Refusal
@@ -53,9 +53,10 @@ def on(
     plan, brake = session.write(lambda plan: changes.put_on(plan, folder, name, reason), dry_run)
     if name and all(each.session != name for each in conversations.recent(places)):
         plan.note(f"No recent conversation has the id {name}; `methodpack brake status` lists them.")
-    if dry_run:
-        say(f"Would put the brake on for {brake.target}.")
-    session.conclude(plan, f"The brake is on for {brake.target}.", "`methodpack brake off` releases it.")
+    what = f"on for {brake.target}"
+    conclude(
+        plan, f"The brake is {what}.", f"Would put the brake {what}.", "`methodpack brake off` releases it."
+    )
     if plan.steps and not dry_run:
         record(places, "brake", brake.description, project=folder, session=name)
     if not report_reach(places, folder) and not dry_run:
@@ -87,15 +88,14 @@ def off(
         (f"the stop of the budget of {each.budget.description}", each.budget.project, "") for each in lifted
     ]
     lines = "\n".join(f"{'Would release' if dry_run else 'Released'} {what}." for what, _, _ in done)
-    if dry_run:
-        say(lines)
-    else:
+    if not dry_run:
         for what, where, who in done:
             record(places, "brake", f"released {what}", project=where, session=who)
         left = [each.description for each in brakes.read(places)]
         left += [each.description for each in stopping if each not in lifted]
         plan.notes += [f"Still stopped: {each}." for each in left]
-    session.conclude(plan, lines or "No such brake is on.", "Next: tell the agent to carry on.")
+    headline = lines or "No such brake is on."
+    conclude(plan, headline, headline, "Next: tell the agent to carry on.")
 
 
 @app.command(epilog="Example: methodpack brake status --json")

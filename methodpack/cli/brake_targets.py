@@ -1,13 +1,16 @@
-"""What the brake, budget and audit commands share: naming a project, and saying where hooks hold."""
+"""What the brake, budget and audit commands share: naming a project, and saying what holds where."""
 
 import os
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from methodpack.cli.output import say, short
 from methodpack.errors import Refusal
 from methodpack.runtime.places import Places, locate
+
+if TYPE_CHECKING:
+    from methodpack.reconcile.plan import Plan
 
 Project = Annotated[
     str | None, typer.Option("--project", metavar="PATH", help="Only this project; `.` for the one here.")
@@ -24,6 +27,18 @@ def project_of(places: Places, path: str | None, must_exist: bool = True) -> str
     if must_exist:
         raise Refusal("no such folder", "Give the project's folder, or `.` from inside it.", path=path)
     return folder.cwd
+
+
+def conclude(plan: "Plan", done: str, would: str, next_step: str) -> None:
+    """A dry run says what it would do, since a diff leaves out the state folder."""
+    from methodpack.cli import changes, session
+
+    if plan.options.dry_run:
+        say(would)
+        changes.remarks(plan)
+        say("Dry run: nothing was written.")
+    else:
+        session.conclude(plan, done, next_step)
 
 
 def report_reach(places: Places, project: str) -> bool:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from methodpack.cli.brake_targets import Project, project_of, report_reach
+from methodpack.cli.brake_targets import Project, conclude, project_of, report_reach
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, say, table
 
@@ -68,9 +68,7 @@ def set_(
     budget = Budget(folder, parse_tokens(tokens), daily, stop, audit.now() if from_now else "", "")
     what = f"a budget of {budget.description}, which {'warns, then stops' if stop else 'only warns'}"
     plan, _ = session.write(lambda plan: changes.set_budget(plan, budget), dry_run)
-    if dry_run:
-        say(f"Would set {what}.")
-    session.conclude(plan, f"Set {what}.", "`methodpack budget show` tells how it stands.")
+    conclude(plan, f"Set {what}.", f"Would set {what}.", "`methodpack budget show` tells how it stands.")
     if not dry_run:
         if plan.steps:
             audit.record(places, "budget", f"set {what}", project=folder)
@@ -117,8 +115,6 @@ def clear(project: Project = None, dry_run: DryRun = False, yes: Yes = False) ->
         session.conclude(plan, "No such budget is set; `methodpack budget show` lists them.")
         return
     what = f"the budget of {cleared.description}"
-    if dry_run:
-        say(f"Would clear {what}.")
-    else:
+    if not dry_run:
         audit.record(places, "budget", f"cleared {what}", project=folder)
-    session.conclude(plan, f"Cleared {what}.", "`methodpack undo` brings it back.")
+    conclude(plan, f"Cleared {what}.", f"Would clear {what}.", "`methodpack undo` brings it back.")
