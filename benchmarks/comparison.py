@@ -63,7 +63,7 @@ def hooks(scratch: Path, pack: Pack, jobs: Collection[str], runs: int) -> Jobs:
         space.run([tool.program, "brake", "on"])
         _expect(space, hook, "the brake is on")
         space.run([tool.program, "brake", "off"])
-        _expect(space, gate, "method mode: auto")
+        _expect(space, gate, "This is the skill at" if pack.entry else "method mode")
         for _ in range(runs):
             for job, series in found.items():
                 series[OURS].samples.append(space.run(*(gate if job == "gate" else hook)))

@@ -29,6 +29,11 @@ class Pack(NamedTuple):
         return sorted(path for skill in skills for path in skill.rglob("*") if path.is_file())
 
     @property
+    def entry(self) -> str:
+        """The skill that methodpack's gate gives to the model, if there is one."""
+        return min((each.parent.name for each in self.skills.glob("using-*/SKILL.md")), default="")
+
+    @property
     def title(self) -> str:
         return f"{self.name} ({len(list(self.skills.glob('*/SKILL.md')))} skills, {len(self.files):,} files)"
 

@@ -39,7 +39,7 @@ class Tool:
         source = space.project / self.source_in_project if self.source_in_project else space.source
         shutil.copytree(pack.skills, source / "skills", copy_function=shutil.copy)
         for name, text in self.files.items():
-            write(source / name, text + "\n")
+            write(source / name, text.replace("{entry}", pack.entry) + "\n")
 
 
 _OUR_INSTALL = "install {source} --scope project --host claude-code --host codex --host opencode"
@@ -57,7 +57,10 @@ _TOOLS = (
         lambda name, version: from_checkout(name),
         "bin",
         {"fresh": [_OUR_INSTALL], "no-op": [_OUR_INSTALL], "check": ["sync --check"]},
-        {"pack.toml": 'name = "method"\n\n[templates]\nfull = "full.md.j2"', "full.md.j2": STANDING_TEXT},
+        {
+            "pack.toml": 'name = "method"\nentry = "{entry}"\n[templates]\nfull = "full.md.j2"',
+            "full.md.j2": STANDING_TEXT,
+        },
     ),
     Tool(
         "skills",
