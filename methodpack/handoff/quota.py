@@ -22,8 +22,13 @@ def in_transcript(path: str) -> float:
 
 
 def ran_out(path: str) -> bool:
-    """Whether the last turn failed on a rate limit. Codex has no hook for that."""
-    for line in transcripts.last_lines(path, b'"task_'):
+    """Whether the last turn failed on a rate limit.
+
+    Codex has no hook for that, and a headless Claude Code exits without waiting for its own.
+    """
+    for line in transcripts.last_lines(path):
+        if line.get("type") == "assistant" and not line.get("isSidechain"):
+            return line.get("error") == "rate_limit"
         if dig(line, "payload", "type") in ("task_started", "task_complete"):
             cause = str(dig(line, "payload", "error", "codex_error_info"))
             return any(sign in cause for sign in ("429", "usage_limit", "rate_limit"))

@@ -121,10 +121,17 @@ def test_a_rate_limit_seals_and_closing_the_host_later_adds_nothing(desk):
     assert [(each["reason"], each["state"]) for each in handoffs(desk)] == [("limit", "delivered")]
 
 
-def test_a_codex_left_open_at_its_limit_is_sealed_by_the_next_host(desk):
-    talk = Talk(desk, "codex")
+@pytest.mark.parametrize(
+    ("host", "failure"),
+    [
+        ("codex", codex_event("task_complete", error={"codex_error_info": "usage_limit_exceeded"})),
+        ("claude-code", {"type": "assistant", "error": "rate_limit", "isApiErrorMessage": True}),
+    ],
+)
+def test_a_limit_that_no_hook_reported_is_sealed_by_the_next_host(desk, host, failure):
+    talk = Talk(desk, host)
     talk.say("Add coupons to the cart")
-    talk.log(codex_event("task_complete", error={"codex_error_info": "usage_limit_exceeded"}))
+    talk.log(failure)
 
     assert "Goal: Add coupons to the cart" in Talk(desk).start()
 
