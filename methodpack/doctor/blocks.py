@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 from methodpack.doctor.check import AUTOMATIC, Check
+from methodpack.doctor.pitfalls import read_setting
 from methodpack.formats import blocks
 from methodpack.hosts.host import Host
+from methodpack.hosts.profile import Instructions
 from methodpack.hosts.reading import View, hidden_by
 from methodpack.reconcile.installs import Install
 from methodpack.reconcile.instructions import block_state
 from methodpack.reconcile.overview import blocks_read, resolved
 from methodpack.reconcile.plan import Plan
+from methodpack.runtime.places import ancestors, inside
 
 
 def reaches(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
@@ -30,7 +33,7 @@ def reaches(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
             fix = f"Remove {hider}, or run `methodpack doctor --fix` to move the block."
             yield Check("block", "error", f"the block of {name} in {path} is hidden by {hider}", fix)
             return
-    if not found and not install.has_gate(host) and host.layout.instructions:
+    if not found and not install.has_gate(host) and host.takes_block:
         yield Check("block", "warning", f"no file that it reads has the block of {name}", AUTOMATIC)
 
 
@@ -40,16 +43,39 @@ def within_limit(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
         if file.limit and plan.draft.real(path := host.path(file.path)) in found:
             text = plan.draft.text(path) or ""
             _, end = blocks.span(text, blocks.markers(install.name)) or (0, 0)
-            if (size := len(text[:end].encode())) > file.limit:
-                detail = (
-                    f"the block of {install.name} ends at byte {size} of {path}, which is cut at {file.limit}"
-                )
-                yield Check(
-                    "block-limit",
-                    "error",
-                    detail,
-                    "Move the block to the top of the file, where it will stay.",
-                )
+            if (size := len(text[:end].encode())) > (limit := _limit(plan, host, file)):
+                detail = f"the block of {install.name} ends at byte {size} of {path}, which is cut at {limit}"
+                fix = "Move the block to the top of the file, where it will stay"
+                yield Check("block-limit", "error", detail, f"{fix}{_or_raise(host)}.")
+
+
+def leaves_room(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
+    """Under a shared limit our block in the root's file takes room from the user's files below it."""
+    if not host.layout.shared_limit or not blocks_read(plan, host, install.name):
+        return
+    total, project = 0, plan.places.project
+    for folder in (each for each in reversed(ancestors(plan.places.cwd)) if inside(each, project)):
+        for file in host.layout.instructions:
+            if (data := plan.draft.read(path := f"{folder}/{file.path}")) is not None:
+                total += len(data)
+                if folder != project and file.limit and total > (limit := _limit(plan, host, file)):
+                    detail = (
+                        f"{path} is cut: with our block, the files down to it have {total} bytes of {limit}"
+                    )
+                    yield Check("instructions-limit", "warning", detail, f"Shorten them{_or_raise(host)}.")
+                    return
+                break  # One file for each folder.
+
+
+def _limit(plan: Plan, host: Host, file: Instructions) -> int:
+    setting = host.layout.shared_limit
+    chosen = read_setting(plan, host, setting, {})[1] if setting else None
+    return chosen if isinstance(chosen, int) else file.limit
+
+
+def _or_raise(host: Host) -> str:
+    setting = host.layout.shared_limit
+    return f", or raise {'.'.join(setting.keys)} in {host.path(setting.paths[0])}" if setting else ""
 
 
 def follows_mode(plan: Plan, install: Install, host: Host) -> Iterator[Check]:

@@ -14,7 +14,7 @@ SETTLE = "See `methodpack diff`, then `methodpack resolve PATH --keep-mine` or `
 
 
 def in_step(plan: Plan, scope: str, pack: str | None) -> Iterator[Check]:
-    installs = operations.sync(plan, scope, pack).installs
+    installs = operations.sync(plan, scope, pack)
     groups: dict[tuple[str, str], list[str]] = {}
     for step in plan.steps:
         if not step.is_folder and not inside(step.path, plan.draft.real(plan.places.state)):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from methodpack.doctor import blocks, configs, drift, gate, neighbours, skills
+from methodpack.doctor import approval, blocks, configs, drift, gate, neighbours, pitfalls, skills
 from methodpack.doctor.check import Check, failed
 from methodpack.errors import Refusal
 from methodpack.hosts.catalog import find_profile
@@ -18,12 +18,16 @@ from methodpack.runtime.places import SCOPES, Places
 HOST_CHECKS = {
     "block": blocks.reaches,
     "block-limit": blocks.within_limit,
+    "instructions-limit": blocks.leaves_room,
     "mode": blocks.follows_mode,
     "gate": gate.registered_once,
     "gate-output": gate.runs,
     "bootstrap-size": gate.bootstrap_fits,
     "skills": skills.loadable,
     "skills-once": skills.exposed_once,
+    "approval": approval.approved,
+    "settings": pitfalls.avoided,
+    "encoding": pitfalls.without_bom,
     "home": neighbours.home_in_use,
 }
 

@@ -11,8 +11,8 @@ from methodpack.reconcile import editors, launcher
 from methodpack.reconcile.files import File
 from methodpack.reconcile.installs import Install
 from methodpack.reconcile.overview import resolved
-from methodpack.reconcile.parts import naming
 from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.shared import naming
 from methodpack.reconcile.wiring import wire
 from methodpack.runtime import gate
 from methodpack.runtime.placeholders import fill

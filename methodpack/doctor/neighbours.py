@@ -8,7 +8,6 @@ from methodpack.hosts.host import Host, home_of
 from methodpack.reconcile import receipt, takeover
 from methodpack.reconcile.installs import Install
 from methodpack.reconcile.plan import Plan
-from methodpack.runtime.files import BOM
 
 
 def home_in_use(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
@@ -20,10 +19,7 @@ def home_in_use(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
 
 
 def shared_files(plan: Plan, scope: str) -> Iterator[Check]:
-    for path, format in {part.path: part.format for part in receipt.read(plan, scope).parts}.items():
-        if format in ("json", "jsonc") and (plan.draft.text(path) or "").startswith(BOM):
-            detail = f"{path} starts with a byte order mark, which some hosts reject"
-            yield Check("settings", "warning", detail, "Save it as UTF-8 without one.")
+    for path in dict.fromkeys(part.path for part in receipt.read(plan, scope).parts):
         names = (
             f"dot_{name[1:]}" if name[:1] == "." else name
             for name in path.removeprefix(plan.places.home).split("/")

@@ -45,8 +45,8 @@ def exposed_once(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
     other = host_at(host.profile, plan.places, "project" if host.scope == "user" else "user")
     copies: dict[str, dict[str, str]] = {skill.folder: {} for skill in install.skills}
     for root in (*host.all_roots(install.name), *other.all_roots(install.name)):
-        for path in _skill_files(root, MAX_DEPTH if host.profile.nested_skills else 1):
-            copies.get(_name(path), {}).setdefault(os.path.realpath(path), os.path.dirname(path))
+        for name, path in skills_under(host, root):
+            copies.get(name, {}).setdefault(os.path.realpath(path), os.path.dirname(path))
     twice = {name: sorted(paths.values()) for name, paths in copies.items() if len(paths) > 1}
     if twice:
         name, folders = min(twice.items())
@@ -58,6 +58,13 @@ def exposed_once(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
         yield Check(
             "skills-once", "ok", f"each of the {len(copies)} skills of {install.name} is exposed once"
         )
+
+
+def skills_under(host: Host, root: str) -> Iterator[tuple[str, str]]:
+    """The name and file of each skill that the host finds in a root."""
+    return (
+        (_name(path), path) for path in _skill_files(root, MAX_DEPTH if host.profile.nested_skills else 1)
+    )
 
 
 def _skill_files(folder: str, depth: int) -> Iterator[str]:

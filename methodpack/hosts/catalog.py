@@ -2,37 +2,50 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from methodpack import bundled
-from methodpack.errors import Refusal, unknown
+from methodpack.errors import unknown
 from methodpack.formats import schema
 from methodpack.hosts.host import home_of
 from methodpack.hosts.profile import Profile
+from methodpack.hosts.validation import validated
 from methodpack.runtime.files import decode, parse_toml, read_config
 from methodpack.runtime.places import Places
 
-Catalog = Mapping[str, Profile]
+
+class Catalog(Mapping[str, Profile]):
+    """Every profile by name. Bundled ones load when first asked for, since most commands need few."""
+
+    def __init__(self, ours: Mapping[str, Path], loaded: dict[str, Profile]) -> None:
+        self._ours, self._loaded = ours, loaded
+        self._names = sorted({*ours, *loaded})
+
+    def __getitem__(self, name: str) -> Profile:
+        if name not in self._loaded:
+            self._loaded[name] = _load(self._ours[name], self._ours)[0]
+        return self._loaded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 def load_catalog(places: Places) -> Catalog:
-    """Every profile by name. A user's file replaces the bundled one of the same name."""
+    """A user's file replaces the bundled one of the same name."""
     ours = {path.stem: path for path in bundled.PROFILES.glob("*.toml")}
-    theirs = {path.stem: path for path in Path(places.config, "profiles").glob("*.toml")}
-    return {name: _load(path, ours) for name, path in sorted((ours | theirs).items())}
+    theirs = sorted(Path(places.config, "profiles").glob("*.toml"))
+    return Catalog(ours, {path.stem: validated(*_load(path, ours), path) for path in theirs})
 
 
-def _load(path: Path, bases: Mapping[str, Path]) -> Profile:
+def _load(path: Path, bases: Mapping[str, Path]) -> tuple[Profile, str]:
     text = decode(read_config(path) or b"", path)
     data = _extend(parse_toml(text, path), path, bases)
-    profile = schema.convert({"host": path.stem, **data, "name": path.stem}, Profile, text, path)
-    if not (profile.user.skills or profile.project.skills):
-        raise Refusal(
-            "the profile names no skill root", "Add `skills = [...]` under [user] or [project].", path=path
-        )
-    return profile
+    return schema.convert({"host": path.stem, **data, "name": path.stem}, Profile, text, path), text
 
 
 def _extend(data: dict[str, Any], path: Path, bases: Mapping[str, Path]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A profile in words."""
 
 from methodpack.hosts.host import host_at
-from methodpack.hosts.profile import Profile
+from methodpack.hosts.profile import Profile, Wiring
 from methodpack.runtime.places import Places
 
 BOOTSTRAP = {
@@ -10,10 +10,24 @@ BOOTSTRAP = {
     "wiring": "from a file or manifest that only this host reads; only a command changes it",
     "none": "not sent; the full block, where there is one, points at the entry skill",
 }
+OCCASIONS = {
+    "hook": "for hooks",
+    "server": "for MCP servers",
+    "auto": "in auto mode",
+    "explicit": "in explicit mode",
+    "strict": "in strict mode",
+    "shared": "if another host reads the same instruction file",
+    "moved": "if the config folder has been moved",
+}
 
 
 def evidence(profile: Profile) -> str:
     return f"run on {profile.tested}" if profile.tested else "from documentation"
+
+
+def _occasion(wiring: Wiring) -> str:
+    words = [OCCASIONS[fact] for fact in (wiring.each, *wiring.when) if fact in OCCASIONS]
+    return f" ({', '.join(words)})" if words else ""
 
 
 def describe(profile: Profile, places: Places) -> dict[str, list[str]]:
@@ -29,11 +43,15 @@ def describe(profile: Profile, places: Places) -> dict[str, list[str]]:
     for scope in ("user", "project"):
         host = host_at(profile, places._replace(project="/PROJECT"), scope)
         files = [host.path(file.path) for file in host.layout.instructions if scope in file.write]
+        if not host.layout.skills:
+            facts[f"writes_at_{scope}_scope"] = ["nothing: no skill folder is known there"]
+            continue
         facts[f"writes_at_{scope}_scope"] = [
             *(f"skills in {root}" for root in host.usable_roots("PACK")[:1]),
             *([f"a block in one of {', '.join(files)}"] if files else []),
             *dict.fromkeys(
-                host.path(pattern, "PACK") + (f" (with {', '.join(wiring.when)})" if wiring.when else "")
+                host.path(pattern.replace("{scope}", scope).replace("{skill}", "SKILL"), "PACK")
+                + _occasion(wiring)
                 for wiring in profile.wiring
                 for pattern in wiring.patterns(scope)[-1:]
             ),

@@ -42,6 +42,10 @@ class Host:
     def has_gate(self) -> bool:
         return self.profile.bootstrap == "gate" and "start" in self.events
 
+    @property
+    def takes_block(self) -> bool:
+        return any(self.scope in file.write for file in self.layout.instructions)
+
     def path(self, pattern: str, pack: str = "") -> str:
         pattern = pattern.replace("{pack}", pack)
         if pattern.startswith("{home}"):

@@ -34,11 +34,31 @@ class Instructions(Section, frozen=True):
     limit: int = 0  # The host cuts the file after this many bytes.
 
 
+class Setting(Section, frozen=True):
+    """A value in the host's own config. Of several files, the last that sets it decides."""
+
+    paths: tuple[str, ...]
+    format: Literal["jsonc", "toml", "yaml"] = "jsonc"
+    keys: tuple[str, ...] = ()
+
+
+class Pitfall(Setting, frozen=True, kw_only=True):
+    """A setting with which the host drops something of ours and says nothing."""
+
+    breaks: Literal["hooks", "skills", "project-block"]
+    effect: str
+    fix: str
+    holds: Any = None  # The setting is this, is a table with these keys, or is a list with such an item.
+    only_keys: tuple[str, ...] = ()  # Or: it is a table, or a list of tables, with some other key.
+    severity: Literal["warning", "error"] = "error"
+
+
 class Layout(Section, frozen=True):
     skills: tuple[str, ...] = ()  # The roots that we may use, the host's private one first.
     other_skills: tuple[str, ...] = ()  # Further roots that it reads.
     unread_with: dict[str, tuple[str, ...]] = {}  # Roots that it skips while a variable is set.
     instructions: tuple[Instructions, ...] = ()
+    shared_limit: Setting | None = None  # Replaces `limit`, which covers the files down to the cwd together.
     hooks: bool = True  # It loads hooks from this scope.
 
 
@@ -55,11 +75,15 @@ class HookEvent(Section, frozen=True):
     name: str
     matcher: str | None = None
     injects: bool = False  # A `context` reply reaches the model.
+    timeout: int = 0  # In seconds, where the host allows less than we ask for.
 
 
 class Hooks(Section, frozen=True):
     events: dict[EventName, HookEvent] = {}
     fields: dict[FieldName, str] = {}  # The payload's names, where they differ from Claude Code's.
+    # Other hosts that run these hooks as well, each known by a variable and a key of its payload.
+    borrowers: dict[str, str] = {}
+    approval: Setting | None = None  # The table in which it records the hooks that the user has approved.
     status_line: str = ""  # The user-level JSON file in which the `status` event's name is a key.
     # The host's own shape of each reply, with `{text}` and `{event}` to fill in.
     context: dict[str, Any] = {}  # For the model.
@@ -112,6 +136,7 @@ class Profile(Section, frozen=True):
     nested_skills: bool = False
     lists_descriptions: bool = True  # Else the model sees only the names of skills.
     duplicates_break: bool = False  # Two copies of a skill stop it from working.
+    bom_breaks: bool = False  # It rejects a JSON file that starts with a byte order mark.
     options: dict[str, Any] = {}  # For its templates.
     home: Home = field(default_factory=Home)
     user: Layout = field(default_factory=Layout)
@@ -119,3 +144,4 @@ class Profile(Section, frozen=True):
     strict: Strict | None = None
     hooks: Hooks = field(default_factory=Hooks)
     wiring: tuple[Wiring, ...] = ()
+    pitfalls: tuple[Pitfall, ...] = ()

@@ -1,21 +1,19 @@
 """Our parts of shared files, each judged from three states: wanted, last written and on disk."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from methodpack.errors import Refusal
 from methodpack.formats import blocks
 from methodpack.reconcile import config, editors
-from methodpack.reconcile.disk import digest
-from methodpack.reconcile.merge import additions, merge
-from methodpack.reconcile.plan import Deviation, Kind, Plan, Policy
-from methodpack.reconcile.receipt import Part, Receipt, SharedFile
+from methodpack.reconcile.merge import additions, builds_on_new, merge
+from methodpack.reconcile.plan import Deviation, Kind, Plan, Policy, Side
+from methodpack.reconcile.receipt import Part, Receipt
+from methodpack.reconcile.shared import SharedFiles, naming
 from methodpack.reconcile.texts import state_of
-from methodpack.runtime.files import decode
+from methodpack.runtime.gate import fixed_line
 
 Key = tuple[str, tuple[str, ...], str]
 
@@ -27,25 +25,18 @@ class Wanted(NamedTuple):
     wraps: bool = False  # Built around what the user has there now, which `part.previous` holds.
 
 
-@contextmanager
-def naming(path: str) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as error:
-        raise error.at(path) from None
-
-
 class Parts:
-    """After `reconcile`, `records` and `shared` are the new receipt's."""
+    """After `reconcile`, `records` and `shared.records` are the new receipt's."""
 
     def __init__(self, plan: Plan, scope: str, policy: Policy, last: Receipt) -> None:
         self.plan, self.scope, self.policy = plan, scope, policy
         self.records: list[Part] = []
-        self.shared = {plan.draft.real(path): shared for path, shared in last.shared.items()}
+        self.shared = SharedFiles(plan, last.shared)
         self._last = {self._key(part): part for part in last.parts}
         self._preambles: dict[str, str] = {}
 
-    def reconcile(self, wanted: Sequence[Wanted]) -> None:
+    def reconcile(self, wanted: Sequence[Wanted], strict: Collection[str]) -> None:
+        """The `strict` packs stay installed, and want their blocks out of the model's sight."""
         unique = {self._key(each.part): each for each in wanted}
         leaving = [part for key, part in self._last.items() if key not in unique]
         for key, each in unique.items():
@@ -56,115 +47,116 @@ class Parts:
                 self.records.append(self._judge(each, self._last.get(key)))
         for part in leaving:
             with naming(part.path):
-                self._drop(part)
-        for path in self.shared.keys() - {key[0] for key in unique}:
-            self._give_back(path, self.shared.pop(path))
+                self._drop(part, hiding=part.format == "block" and part.pack in strict)
+        self.shared.give_back({self._key(part)[0] for part in self.records})
 
     def _judge(self, wanted: Wanted, last: Part | None) -> Part:
-        part, real = wanted.part, self.plan.draft.real(wanted.part.path)
-        text = self._text(part)
-        editors.check(text, part)
+        part, policy = wanted.part, self.policy
+        editors.check(text := self._text(part), part)
         found = editors.read(text, part)
         mine = found[0] if found else None
-        if wanted.wraps and (found or last is None or part.pack in self.policy.restore):
-            return self._put(part, part.value, unchanged=found == [part.value])
-        adopting = last is None and (
-            part.pack in self.policy.adopt or (not part.pack and bool(self.policy.adopt))
-        )
-        if adopting:
-            self.shared.setdefault(real, SharedFile(None, ""))
-            last = replace(part, value=None) if part.pack in self.policy.unverified else part
-        if last is None and part.format not in editors.TEXT_FORMATS:
-            # A key or word that was there first is the user's; an entry with our tag is an old one of ours.
-            if not part.address.tag or isinstance(mine, str):
-                part = replace(part, previous=mine)
-            if not _wraps(mine, part.value):
-                return self._put(part, part.value)
-            last = part
-        elif last is not None:
-            part = replace(part, previous=last.previous)
+        restoring = last is None or not part.pack or part.pack in policy.restore or self._side(part) == "new"
+        if wanted.wraps and (found or restoring):
+            return self._put(part, part.value, found)
+        part, last = (replace(part, previous=last.previous), last) if last else self._first_sight(part, mine)
 
-        side = self.policy.resolve.get((real, part.pack))
-        if mine is None:
-            if last is None or adopting or not part.pack or part.pack in self.policy.restore or side == "new":
-                return self._put(part, part.value)
+        if mine is None and not restoring:
             self._report("missing", part, "")
             return part
-        ours = (part.value, *wanted.variants, *([last.value] if last else []))
-        if mine in ours or side == "new" or part.format == "ignore":
-            return self._put(part, part.value, unchanged=found == [part.value])
-        if side == "mine" or (last is not None and last.value == part.value):
+        ours = (None, part.value, *wanted.variants, last and last.value)
+        if mine in ours or self._side(part) == "new" or part.format == "ignore":
+            return self._put(part, part.value, found)
+        if self._side(part) == "mine" or (last and last.value == part.value):
             self._report("edited", part, mine)
-            return self._put(part, mine, unchanged=len(found) == 1)
-        if last is not None and _kept_state(last, mine, part):
-            self._report("edited", part, mine)
-            return last
-        if part.format in editors.TEXT_FORMATS and (merged := self._merge(last, mine, wanted)) is not None:
-            self._report("merged", part, merged)
-            return self._put(part, merged)
+            return self._put(part, mine, found)
+        if part.format in editors.TEXT_FORMATS and (record := self._merge(wanted, part, last, str(mine))):
+            return record
         self._report("conflict", part, mine)
         return last or replace(part, value=None)
 
-    def _merge(self, last: Part | None, mine: str, wanted: Wanted) -> str | None:
-        pack, new = wanted.part.pack, wanted.part.value
-        base = None if last is None else last.value
-        if base is not None and state_of(base, pack) == state_of(new, pack):  # Slim and full share no line.
+    def _first_sight(self, part: Part, mine: Any) -> tuple[Part, Part | None]:
+        """For a part that no receipt knows: the part with what it displaces, and what counts as last written."""
+        adopting = part.pack in self.policy.adopt or (not part.pack and bool(self.policy.adopt))
+        if adopting:
+            self.shared.adopt(part.path)
+        if part.format in editors.TEXT_FORMATS:
+            if (old := editors.read_predecessor(self._text(part), part)) is not None:
+                self.plan.note(
+                    f"The older {part.pack} block in {part.path} is replaced; uninstalling puts it back."
+                )
+            return replace(
+                part, previous=old
+            ), part if adopting and part.pack not in self.policy.unverified else None
+        # An entry with our tag is an old one of ours. A key or a word that was there first is the user's.
+        if part.address.tag and not isinstance(mine, str):
+            return part, part if _holds_ours(mine, part.value) else replace(part, value=mine)
+        return (part, part) if adopting else (replace(part, previous=mine), replace(part, value=mine))
+
+    def _merge(self, wanted: Wanted, part: Part, last: Part | None, mine: str) -> Part | None:
+        """The record to keep, or None on a conflict."""
+        base, new = None if last is None else last.value, part.value
+        if base is not None:
+            old_state, my_state, new_state = (state_of(text, part.pack) for text in (base, mine, new))
+            if part.pack in self.policy.adopt and builds_on_new(base.encode(), mine.encode(), new.encode()):
+                return part
+            if my_state == new_state != old_state:  # The user kept theirs over the other mode's block.
+                self._report("edited", part, mine)
+                return last
+        merged = None
+        if base is not None and old_state == new_state:  # Slim and full share no line.
             merged = merge(base.encode(), mine.encode(), new.encode(), self.plan.places.env)
-            if merged is not None:
-                return merged.decode()
-        added = additions(mine, wanted.variants if base is None else [base])
-        return None if added is None else str(new + added)
+        if merged is None:
+            if (added := additions(mine, wanted.variants if base is None else [base])) is None:
+                return None
+            merged = (new + added).encode()
+        self._report("merged", part, merged.decode())
+        return self._put(part, merged.decode(), [mine])
 
     def _follow_move(self, part: Part, leaving: list[Part]) -> None:
         """A block that goes to another file takes the user's edits along."""
         if part.format != "block" or editors.read(self._text(part), part):
             return
         old = next((each for each in leaving if (each.format, each.address) == ("block", part.address)), None)
-        if old is not None and (found := editors.read(self._text(old), old)):
-            self._put(part, found[0])
-            self._last[self._key(part)] = replace(old, path=part.path)
+        if old and (found := editors.read(self._text(old), old)) and found[0] != old.value:
+            self._put(part, found[0], [])
+            self._last[self._key(part)] = replace(old, path=part.path, previous=None)
             leaving[leaving.index(old)] = replace(old, value=found[0])
 
-    def _drop(self, part: Part) -> None:
-        text = self._text(part)
-        if not (found := editors.read(text, part)):
+    def _drop(self, part: Part, hiding: bool) -> None:
+        if not (found := editors.read(text := self._text(part), part)):
             return
-        if found[0] != part.value and part.format != "ignore":
-            self.plan.deviations.append(Deviation("released", part.pack, part.path))
-            if part.format == "block" and (added := additions(found[0], [part.value or ""])) is not None:
-                self._write(part, blocks.dissolve(text, blocks.markers(part.address.tag), added))
+        mine, side = found[0], self._side(part)
+        if (
+            mine == part.value
+            or _differs_in_numbers(mine, part.value)
+            or part.format == "ignore"
+            or side == "new"
+        ):
+            if (
+                hiding and part.previous is not None
+            ):  # Holds the place of the older block, which must not return yet.
+                stub = replace(part, value=f"{fixed_line(part.pack, 'explicit', {})}\n")
+                self.records.append(self._put(stub, stub.value, found))
+            else:
+                self.shared.write(part.path, editors.drop(text, part, self.shared.original(part.path)))
             return
-        self._write(part, editors.drop(text, part, self._original(self.shared.get(self._key(part)[0]))))
-
-    def _give_back(self, path: str, shared: SharedFile) -> None:
-        """With our last part gone, a file that nobody else has edited is again exactly as we found it."""
-        if (data := self.plan.draft.read(path)) is None:
-            return
-        untouched = digest(data) == shared.written
-        if shared.original is None:
-            if untouched or editors.is_empty(decode(data, path)):
-                self.plan.draft.delete(path)
-        elif untouched and (original := self.plan.blob(shared.original)) is not None:
-            self.plan.draft.write(path, original)
-
-    def _put(self, part: Part, value: Any, unchanged: bool = False) -> Part:
-        if not unchanged:
-            self._write(part, editors.put(self._text(part), part, value))
-        return part
-
-    def _write(self, part: Part, text: str) -> None:
-        draft = self.plan.draft
-        real, old, new = draft.real(part.path), draft.read(part.path), text.encode()
-        shared = self.shared.get(real)
-        if shared is None and self._key(part) in self._last:
-            shared = SharedFile(draft.keep(old or b""), "")  # Its link has been pointed at another file.
-        if shared is None or old is None:
-            self.shared[real] = SharedFile(None if old is None else draft.keep(old), digest(new))
-        else:
-            self.shared[real] = SharedFile(
-                shared.original, digest(new) if digest(old) == shared.written else ""
+        added = additions(mine, [part.value]) if part.format == "block" and part.value else None
+        if added is not None:
+            self.shared.write(
+                part.path, blocks.dissolve(text, blocks.markers(part.address.tag), added), only_ours=False
             )
-        draft.write(part.path, new)
+        elif hiding and side != "mine":
+            self._report("conflict", replace(part, value=""), mine)
+            self.records.append(part)
+            return
+        self.plan.deviations.append(Deviation("released", part.pack, part.path))
+
+    def _put(self, part: Part, value: Any, found: Sequence[Any]) -> Part:
+        if found != [value]:
+            self.shared.write(
+                part.path, editors.put(self._text(part), part, value), only_ours=value == part.value
+            )
+        return part
 
     def _text(self, part: Part) -> str:
         if part.format != "ignore":  # That one is git's own file, and git named it.
@@ -172,28 +164,34 @@ class Parts:
         text = self.plan.draft.text(part.path)
         return self._preambles.get(self._key(part)[0], "") if text is None else text
 
-    def _original(self, shared: SharedFile | None) -> str:
-        return decode(self.plan.blob(shared.original) or b"") if shared and shared.original else ""
-
     def _key(self, part: Part) -> Key:
         return self.plan.draft.real(part.path), part.address.keys, part.address.tag
+
+    def _side(self, part: Part) -> Side | None:
+        return self.policy.resolve.get((self._key(part)[0], part.pack))
 
     def _report(self, kind: Kind, part: Part, mine: Any) -> None:
         self.plan.deviations.append(Deviation(kind, part.pack, part.path, _shown(mine), _shown(part.value)))
 
 
-def _kept_state(last: Part, mine: Any, part: Part) -> bool:
-    """Whether the user kept their edited block over the other mode's, which is no base for a merge."""
-    if part.format != "block" or last.value is None:
-        return False
-    return state_of(mine, part.pack) == state_of(part.value, part.pack) != state_of(last.value, part.pack)
+def _words(entry: Any) -> dict[str, str]:
+    return (
+        {key: item for key, item in entry.items() if isinstance(item, str)} if isinstance(entry, dict) else {}
+    )
 
 
-def _wraps(mine: Any, value: Any) -> bool:
-    """Whether the user's entry holds all of ours, as when they have put a wrapper around our command."""
-    if not (isinstance(mine, dict) and isinstance(value, dict)) or mine == value:
+def _holds_ours(mine: Any, value: Any) -> bool:
+    """As when the user has put a wrapper around our command."""
+    return bool(ours := _words(value)) and all(
+        item in _words(mine).get(key, "") for key, item in ours.items()
+    )
+
+
+def _differs_in_numbers(mine: Any, value: Any) -> bool:
+    """A timeout of the user's means nothing without our hook."""
+    if not (isinstance(mine, dict) and isinstance(value, dict)):
         return False
-    return all(item in str(mine.get(key)) for key, item in value.items() if isinstance(item, str))
+    return all(mine.get(key) == value.get(key) or type(mine.get(key)) is int for key in {*mine, *value})
 
 
 def _shown(value: Any) -> bytes:

@@ -1,17 +1,18 @@
 """What we last wrote in a scope: the third state, which tells a user's edit from an old version."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from methodpack.errors import Refusal
 from methodpack.formats.address import Address
 from methodpack.reconcile.plan import Plan
 from methodpack.runtime.files import BOM, decode
-from methodpack.runtime.places import Places
+from methodpack.runtime.places import Places, inside
 
 T = TypeVar("T")
 
@@ -19,7 +20,7 @@ T = TypeVar("T")
 class FileRecord(Struct, frozen=True, omit_defaults=True):
     pack: str
     digest: str  # Of the pack's version, the base of a merge. Empty when that is unknown.
-    found: bool = False  # It was there before us, so it stays when we go.
+    found: str = ""  # The digest of the user's own copy that was there before us, and returns when we go.
 
 
 class Part(Struct, frozen=True, omit_defaults=True):
@@ -36,6 +37,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
 class SharedFile(Struct, frozen=True):
     original: str | None  # The digest of the file before our first edit; None if we made it.
     written: str  # The digest after our last edit; empty once someone else has edited it as well.
+    preamble: str = ""  # What we opened it with, which its host needs for as long as the file is there.
 
 
 class PackRecord(Struct, frozen=True, omit_defaults=True):
@@ -48,11 +50,13 @@ class PackRecord(Struct, frozen=True, omit_defaults=True):
     ] = {}  # Each host's config folders, which outlast the variable that named them.
     code: str = ""  # The folder of its hooks and servers.
     links: dict[str, str] = {}  # Another installer's links that made way for it, with their targets.
+    card: str = ""  # Its digest. Another one on disk has come with a teammate's commit.
     rendered: dict[str, str] = {}  # Its templates' results.
 
 
 class Receipt(Struct, frozen=True):
     format: Literal[1] = 1
+    home: tuple[str, str] = ("", "")  # As named and with links followed. It may have moved since.
     packs: dict[str, PackRecord] = {}
     files: dict[str, FileRecord] = {}
     parts: list[Part] = []
@@ -61,6 +65,10 @@ class Receipt(Struct, frozen=True):
 
     def paths(self, real: Callable[[str], str]) -> set[str]:
         return {real(path) for path in (*self.files, *(part.path for part in self.parts))}
+
+
+def skill_folders(packs: Mapping[str, PackRecord]) -> set[str]:
+    return {each for record in packs.values() for folders in record.skills.values() for each in folders}
 
 
 def folder(places: Places) -> str:
@@ -83,7 +91,41 @@ def read_json(plan: Plan, path: str, type_: type[T], hint: str) -> T:
 
 
 def read(plan: Plan, scope: str) -> Receipt:
-    return _read(plan, path_of(plan.places, scope))
+    found = _read(plan, path_of(plan.places, scope))
+    home = home_of(plan)
+    return found if scope != "user" or not found.packs or found.home == home else _in_home(found, home)
+
+
+def home_of(plan: Plan) -> tuple[str, str]:
+    return plan.places.home, plan.draft.real(plan.places.home)
+
+
+def _in_home(receipt: Receipt, home: tuple[str, str]) -> Receipt:
+    """A home that was moved or copied must not act on the old one."""
+
+    def moved(path: str) -> str:
+        pairs = zip(receipt.home, home, strict=True)
+        return next((new + path.removeprefix(old) for old, new in pairs if inside(path, old)), path)
+
+    def each_moved(groups: dict[str, list[str]]) -> dict[str, list[str]]:
+        return {name: list(map(moved, paths)) for name, paths in groups.items()}
+
+    return Receipt(
+        home=receipt.home,
+        packs={
+            name: replace(
+                pack,
+                skills=each_moved(pack.skills),
+                homes=each_moved(pack.homes),
+                links={moved(link): target for link, target in pack.links.items()},
+            )
+            for name, pack in receipt.packs.items()
+        },
+        files={moved(path): record for path, record in receipt.files.items()},
+        parts=[replace(part, path=moved(part.path)) for part in receipt.parts],
+        shared={moved(path): shared for path, shared in receipt.shared.items()},
+        folders=list(map(moved, receipt.folders)),
+    )
 
 
 def read_all(plan: Plan) -> Iterator[Receipt]:

@@ -1,7 +1,8 @@
 """The facts behind `status`: each pack on each host."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from methodpack.hosts.catalog import find_profile
 from methodpack.hosts.host import Host
 from methodpack.reconcile.installs import Install
 from methodpack.reconcile.overview import blocks_read, current_installs, resolved
@@ -90,7 +91,8 @@ def _enforcement(install: Install, host: Host) -> str:
         return "enforced" if install.events(host) else "advisory"
     if install.stored.strict:
         return "enforced" if host.profile.strict else "advisory"
-    return "enforced" if install.has_gate(host) or install.has_bootstrap(host) else "advisory"
+    tied = bool(host.profile.mode) and install.scope == "user"  # The profile itself changes with the mode.
+    return "enforced" if tied or install.has_gate(host) or install.has_bootstrap(host) else "advisory"
 
 
 def _cannot(install: Install, host: Host) -> list[str]:
@@ -109,11 +111,12 @@ def _cost(plan: Plan, install: Install, host: Host) -> dict[str, int]:
         for skill in install.skills
         if not skill.explicit_only
     )
-    has_block = bool(install.skills) and (bool(host.layout.instructions) or install.has_gate(host))
+    has_block = bool(install.skills) and (host.takes_block or install.has_gate(host))
     full, slim = (
         len(install.texts.block(state, install.stored.settings)) * has_block for state in ("full", "slim")
     )
-    bootstrap = len(install.bootstrap(plan, host)) * install.has_bootstrap(host)
+    in_auto = replace(host, profile=find_profile(plan.catalog, host.profile.name, "auto"))
+    bootstrap = len(install.bootstrap(plan, host)) * install.has_bootstrap(in_auto)
     return {
         "auto": listed + full + bootstrap,
         "explicit": listed + slim,

@@ -81,13 +81,14 @@ def _repeats(plan: Plan, install: Install, host: Host, wiring: Wiring) -> Iterat
             }
     elif wiring.each == "hook":
         for event in (each for each in install.events(host) if each != status_line.EVENT):
+            seconds = host.events[event].timeout or HOOK_TIMEOUT
             yield {
                 "event": host.events[event].name,
                 "matcher": host.events[event].matcher,
                 "tag": f"{event} {tail}",
                 "command": launcher.command(plan.places, install.scope, f"{event} {tail}"),
-                "timeout": HOOK_TIMEOUT,
-                "timeout_ms": HOOK_TIMEOUT * 1000,
+                "timeout": seconds,
+                "timeout_ms": seconds * 1000,
             }
     else:
         for server in install.pack.servers:

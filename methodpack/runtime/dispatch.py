@@ -63,6 +63,10 @@ def _replies(
 ) -> list[Reply]:
     card = cards[scope]
     wiring = card["hosts"][host]
+    if any(
+        name in places.env and key in payload for name, key in wiring["hooks"].get("borrowers", {}).items()
+    ):
+        return []  # Another host is running this one's hook, and has its own.
     replies = []
     if event == "start" and wiring["gate"]:
         replies.append(fail_open(lambda: {"context": gate.due(places, cards, scope, host)}, DEADLINE))

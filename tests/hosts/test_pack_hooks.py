@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from methodpack.doctor.live.replies import Reply
-from tests.hosts.rig import HOSTS, Shell, approve_codex_hooks, ask
-from tests.machine import Machine, write
+from tests.hosts.rig import HOSTS, Shell, approve_codex_hooks, ask, codex_hooks
+from tests.machine import Machine, edit, write
 
 EVENTS = ("start", "prompt", "before-tool", "after-tool", "stop", "end")
 RECORDER = """
@@ -73,7 +73,8 @@ def test_every_event_reaches_the_pack_and_every_reply_the_model(hooked: Machine,
     events = events_of(hooked, host)
     first = {event["event"]: event for event in reversed(events)}
     last_request = answer.turns[2].text
-    assert set(first) == set(EVENTS), answer
+    # Headless, these two exit without ending the conversation.
+    assert set(first) == set(EVENTS) - ({"end"} if host in ("kimi-code", "qwen") else set()), answer
     assert [event["event"] for event in events].count("start") == 1
     assert {event["session"] for event in events} == {first["start"]["session"]} != {""}
     assert {event["cwd"] for event in events} == {str(hooked.project)}
@@ -89,3 +90,55 @@ def test_every_event_reaches_the_pack_and_every_reply_the_model(hooked: Machine,
     assert last_request.count("CONTEXT-OF-start") == first["start"]["injects"]
     assert "NOTICE-OF-PACK" not in last_request
     assert "workbench" in last_request
+
+
+def test_codex_runs_hooks_once_approved_and_still_after_an_upgrade(tmp_path: Path) -> None:
+    machine = Machine(tmp_path)
+    machine.move_in()
+    machine.run("install", source := recorder(tmp_path), "--allow-hooks", "--host=codex")
+    assert [each["name"] for each in machine.findings()] == ["approval"]
+    assert "CONTEXT-OF-start" not in ask("codex", machine.home, machine.project).text
+
+    approve_codex_hooks(machine.home)
+    edit(source / "recorder.py", "CONTEXT-OF", "NEWER-CONTEXT-OF")
+    machine.run("upgrade", "--allow-hooks")
+    machine.run("install", "brake", "--host=codex")
+    machine.run("activation-mode", "auto")
+
+    ours = [hook for hook in codex_hooks(machine.home) if hook["command"].endswith("recorder")]
+    assert [hook["trustStatus"] for hook in ours] == ["trusted"] * len(EVENTS)
+    assert ["brake" in each["detail"] for each in machine.findings()] == [True]
+    assert "NEWER-CONTEXT-OF-start" in ask("codex", machine.home, machine.project).text
+
+
+def test_copilot_runs_a_projects_hooks_once_though_it_reads_claude_codes_too(tmp_path: Path) -> None:
+    machine = Machine(tmp_path)
+    machine.git("init")
+    hosts = ("--host=claude-code", "--host=copilot")
+    machine.run("install", recorder(tmp_path), "--allow-hooks", "--scope=project", *hosts)
+
+    text = ask("copilot", machine.home, machine.project, env={"COPILOT_ALLOW_ALL": "true"}).text
+
+    assert text.count("CONTEXT-OF-start") == 1
+    assert "workbench" in text
+    assert not (machine.home / "claude-code.events").exists()
+
+
+def test_a_rate_limit_reaches_the_limit_hook(tmp_path: Path) -> None:
+    machine = Machine(tmp_path)
+    machine.run("install", recorder(tmp_path, ["limit"]), "--allow-hooks", "--host=claude-code")
+
+    limit = Reply("slow down", status=429)
+    ask("claude-code", machine.home, machine.project, env={"CLAUDE_CODE_MAX_RETRIES": "0"}, afterwards=limit)
+
+    assert [event["event"] for event in events_of(machine, "claude-code")] == ["limit"]
+
+
+@pytest.mark.parametrize("host", ["claude-code", "copilot", "qwen"])
+def test_the_doctor_explains_hooks_that_a_setting_has_turned_off(tmp_path: Path, host: str) -> None:
+    machine = Machine(tmp_path)
+    write(machine.home / f".{host.removesuffix('-code')}/settings.json", '{"disableAllHooks": true}')
+    machine.run("install", recorder(tmp_path), "--allow-hooks", f"--host={host}")
+
+    assert "CONTEXT-OF-start" not in ask(host, machine.home, machine.project).text
+    assert ["disableAllHooks" in each["detail"] for each in machine.findings()] == [True]

@@ -1,0 +1,96 @@
+"""`aegis-doctor activation-mode` and `tdd-mode`."""
+
+import sys
+
+from methodpack.cli import changes, session
+from methodpack.cli.aegis_check import Report
+from methodpack.doctor import aegis
+from methodpack.doctor.aegis import PACK
+from methodpack.errors import Refusal
+from methodpack.hosts.host import host_at
+from methodpack.reconcile import modes, receipt, switches
+from methodpack.reconcile.instructions import block_state
+from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.takeover import old_state
+from methodpack.runtime.activation import MODES, word
+from methodpack.runtime.places import Places
+
+RESTART = "Restart or start a new host session for the change to take effect."
+
+
+def switch(
+    places: Places,
+    command: str,
+    mode: str | None,
+    agents_md: str | None,
+    config_only: bool,
+    dry_run: bool,
+) -> Report:
+    is_tdd = command == "tdd-mode"
+    values, value = aegis.TDD_MODES if is_tdd else MODES, word(mode)
+    if mode is None or value not in values:
+        raise Refusal(
+            f"{command} needs one of {', '.join(values)}", "`methodpack activation-mode` shows the mode."
+        )
+
+    def operation(plan: Plan) -> tuple[aegis.Aegis, str | None]:
+        if is_tdd:
+            (modes if config_only else switches).set_setting(plan, "user", PACK, aegis.TDD, value)
+        elif config_only:
+            modes.set_mode(plan, "user", PACK, value)
+        else:
+            switches.switch_mode(plan, ["user"], PACK, value, strict=False, paths=())
+        found = aegis.find(plan)
+        return found, "disabled" if config_only else _agents_md(plan, found, agents_md)
+
+    plan, (found, skipped) = session.write(operation, dry_run, places=places)
+    if conflict := next(
+        (each for each in plan.deviations if (each.kind, each.pack) == ("conflict", PACK)), None
+    ):
+        raise Refusal(
+            "the mode is set, but your edit stays live", "See `methodpack diff`.", path=conflict.path
+        )
+    report = {
+        "tddMode" if is_tdd else "activationMode": value,
+        "methodPackRoot": found.root,
+        "workspaceHelper": found.helper,
+        "agentsMd": "skipped" if skipped else "updated",
+        "agentsMdReason": skipped,
+        "agentsMdBackup": None,  # `methodpack undo` stands in for a backup file.
+        "restartRequired": True,
+        "note": " ".join([*plan.notes, RESTART]),
+    }
+    if dry_run:
+        if "--json" not in sys.argv:
+            changes.plan_diff(plan)
+        return report, ["Dry run: nothing was written."]
+    lines = [
+        f"Aegis {'TDD' if is_tdd else 'activation'} mode set to {value}.",
+        f"Config path: {found.config}",
+    ]
+    if not skipped:
+        lines.append(f"Codex AGENTS.md {'TDD mode projection' if is_tdd else 'routing block'} updated.")
+    elif not config_only:
+        lines.append(f"AGENTS.md management skipped ({skipped}).")
+    lines += [*plan.notes, RESTART, *(["Verification before completion still applies."] if is_tdd else [])]
+    return report, lines
+
+
+def _agents_md(plan: Plan, found: aegis.Aegis, named: str | None) -> str | None:
+    """Why Codex's file was skipped, or None if its block is now in step."""
+    codex = host_at(plan.catalog["codex"], plan.places, "user")
+    paths = (
+        [plan.places.expand(named)]
+        if named
+        else [codex.path(file.path) for file in codex.layout.instructions]
+    )
+    carrying = [path for path in paths if named or block_state(plan, path, PACK)]
+    managed = {plan.draft.real(part.path) for part in receipt.read(plan, "user").parts if part.pack == PACK}
+    for path in carrying:
+        if plan.draft.real(path) not in managed:
+            switches.restate_block(plan, path, found.install, modes.stored(plan, "user", PACK, {}).mode)
+    if carrying:
+        return None
+    if any(old_state(plan, path, PACK) for path in paths):
+        return "block-of-the-original-aegis"
+    return "no-aegis-block" if any(map(plan.draft.entry, paths)) else "no-agents-md-file"

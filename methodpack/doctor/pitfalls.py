@@ -1,0 +1,74 @@
+"""Checks of a host's own settings, which its profile lists."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from methodpack.doctor.check import Check
+from methodpack.errors import Refusal
+from methodpack.formats.address import Address
+from methodpack.hosts.host import Host
+from methodpack.hosts.profile import Pitfall, Setting
+from methodpack.reconcile import editors
+from methodpack.reconcile.files import File
+from methodpack.reconcile.installs import Install
+from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.receipt import Part
+from methodpack.reconcile.wiring import wire
+from methodpack.runtime.files import BOM
+from methodpack.runtime.placeholders import fill
+
+
+def read_setting(plan: Plan, host: Host, setting: Setting, values: Mapping[str, str]) -> tuple[str, Any]:
+    """The file that decides, and its value; None where no file sets one."""
+    address = Address(tuple(fill(setting.keys, values)))
+    for path in (host.path(fill(pattern, values)) for pattern in reversed(setting.paths)):
+        # A file of another shape has no such setting. If it is one that we edit, other checks report it.
+        with suppress(Refusal):
+            for value in editors.read(
+                plan.draft.text(path) or "", Part("", path, setting.format, address, None)
+            ):
+                return path, value
+    return "", None
+
+
+def avoided(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
+    shown = bool(install.skills) and not install.stored.strict
+    at_stake = {
+        "hooks": bool(install.events(host)),
+        "skills": shown,
+        "project-block": shown and install.scope != "user",
+    }
+    shared = {"home": host.home, "pack": install.name, "project": plan.places.project}
+    for pitfall in (each for each in host.profile.pitfalls if at_stake[each.breaks]):
+        cases = [shared]
+        if pitfall.breaks == "skills" and any(name in str(pitfall) for name in ("{skill}", "{folder}")):
+            root = install.root(host)
+            cases = [
+                shared | {"skill": each.folder, "folder": f"{root}/{each.folder}"} for each in install.skills
+            ]
+        for values in cases:
+            path, found = read_setting(plan, host, pitfall, values)
+            if path and _is_in(pitfall, found, values):
+                yield Check(
+                    "settings", pitfall.severity, f"{path}: {fill(pitfall.effect, values)}", pitfall.fix
+                )
+
+
+def _is_in(pitfall: Pitfall, found: Any, values: Mapping[str, str]) -> bool:
+    items, bad = found if isinstance(found, list) else [found], fill(pitfall.holds, values)
+    tables = [item for item in items if isinstance(item, dict)]
+    if pitfall.only_keys:
+        return any(table.keys() - set(pitfall.only_keys) for table in tables)
+    if isinstance(bad, dict):
+        return any(all(table.get(key) == value for key, value in bad.items()) for table in tables)
+    return bad in items
+
+
+def without_bom(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
+    parts = [thing.part for thing in wire(plan, install, host, []) if not isinstance(thing, File)]
+    for path in sorted({part.path for part in parts if part.format in ("json", "jsonc")}):
+        if (plan.draft.text(path) or "").startswith(BOM):
+            breaks = host.profile.bom_breaks
+            detail = f"{path} starts with a byte order mark, which {'this host rejects' if breaks else 'some hosts reject'}"
+            yield Check("settings", "error" if breaks else "warning", detail, "Save it as UTF-8 without one.")

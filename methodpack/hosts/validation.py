@@ -1,0 +1,115 @@
+"""The mistakes in a user's profile that its shape alone does not show."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from methodpack import bundled
+from methodpack.errors import Refusal, unknown
+from methodpack.hosts.profile import Profile, Wiring
+
+ALWAYS = (
+    "pack",
+    "version",
+    "host",
+    "scope",
+    "home",
+    "entry",
+    "bootstrap",
+    "events",
+    "options",
+    "data",
+    "cli",
+)
+PLACEHOLDERS = {
+    "pack": ALWAYS,
+    "skill": (*ALWAYS, "skill", "description", "folder", "body"),
+    "hook": (*ALWAYS, "event", "matcher", "tag", "command", "timeout", "timeout_ms"),
+    "server": (*ALWAYS, "server", "program", "arguments", "argv"),
+}
+PITFALL_PLACEHOLDERS = ("home", "pack", "project", "skill", "folder")
+# `${name}` and `{{name}}` belong to a shell or to the host.
+_PLACEHOLDER = re.compile(r"(?<![${])\{(\w+)\}")
+# The name becomes a word of a shell command and part of file names.
+_NAME = re.compile(r"[a-z0-9][a-z0-9-]*")
+
+Faults = Iterator[tuple[str, Refusal]]  # Each with a piece of the line that it is on.
+
+
+def validated(profile: Profile, text: str, path: Path) -> Profile:
+    """The profile, with the templates that lie beside its file named by their full paths."""
+    for piece, fault in _faults(profile, path.parent):
+        line = text.count("\n", 0, text.find(piece)) + 1 if piece and piece in text else None
+        raise Refusal(fault.cause, fault.hint, path=path, line=line)
+
+    def located(wiring: Wiring) -> Wiring:
+        beside = {name: path.parent / name for name in wiring.templates}
+        names = (file.as_posix() if file.is_file() else name for name, file in beside.items())
+        return replace(wiring, template=tuple(names))
+
+    return replace(profile, wiring=tuple(map(located, profile.wiring)))
+
+
+def _faults(profile: Profile, folder: Path) -> Faults:
+    hooks, layouts = profile.hooks, (profile.user, profile.project)
+    for name in (profile.name, profile.host):
+        if not _NAME.fullmatch(name):
+            yield name, Refusal(f"'{name}' cannot name a profile or host", "Use a to z, digits and -.")
+    if not any(layout.skills for layout in layouts):
+        yield (
+            "",
+            Refusal("the profile names no skill root", "Add `skills = [...]` under [user] or [project]."),
+        )
+    if profile.bootstrap == "gate" and not ("start" in hooks.events and hooks.events["start"].injects):
+        hint = 'Add `start = { name = "...", injects = true }` under [hooks.events].'
+        yield '"gate"', Refusal("a gate needs a start event that injects", hint)
+    if any(event.injects for event in hooks.events.values()) and "{text}" not in str(hooks.context):
+        hint = 'Add the reply that the host reads under [hooks], such as `context = { context = "{text}" }`.'
+        yield "injects", Refusal("an event injects, but no `context` reply holds {text}", hint)
+    if "status" in hooks.events and not hooks.status_line:
+        yield "status", Refusal("the status event needs a file", "Add `status_line` under [hooks].")
+    yield from _placeholders([hooks.context, hooks.notice, hooks.deny], ("text", "event"))
+    for layout in layouts:
+        yield from _placeholders([layout.skills, layout.other_skills], ("home", "pack"))
+        yield from _placeholders(
+            [(each.path, each.unless, each.unless_filled) for each in layout.instructions], ("home",)
+        )
+    for pitfall in profile.pitfalls:
+        yield from _placeholders([pitfall.paths, pitfall.keys, pitfall.holds], PITFALL_PLACEHOLDERS)
+    for wiring in profile.wiring:
+        yield from _wiring_faults(wiring, folder)
+
+
+def _wiring_faults(wiring: Wiring, folder: Path) -> Faults:
+    where = next(_strings(list(wiring.path.values())), "")
+    if bool(wiring.templates) == (wiring.value is not None):
+        yield where, Refusal("a wiring needs either `template` or `value`", "Give exactly one of them.")
+    if wiring.format not in ("file", "block") and not (wiring.keys or wiring.tag):
+        yield where, Refusal(f"an entry in {wiring.format} needs `keys` or `tag`", "Say where it goes.")
+    if wiring.format in ("block", "toml-block") and not isinstance(wiring.value, str | None):
+        yield where, Refusal("the value of a block must be text in quotes", "Mend that value.")
+    if wiring.format == "file" and not isinstance(wiring.value, str | dict | None):
+        yield where, Refusal("the value of a file must be text or a table", "Mend that value.")
+    for name in wiring.templates:
+        if not any((base / name).is_file() for base in (folder, bundled.TEMPLATES)):
+            yield name, Refusal(f"there is no template '{name}'", f"Put it in {folder}, or mend the name.")
+    shapes = [wiring.path, wiring.value, wiring.keys, wiring.tag, wiring.group]
+    yield from _placeholders(shapes, PLACEHOLDERS[wiring.each])
+
+
+def _placeholders(shape: Any, known: Collection[str]) -> Faults:
+    for text in _strings(shape):
+        for name in _PLACEHOLDER.findall(text):
+            if name not in known:
+                yield f"{{{name}}}", unknown("placeholder", name, list(known))
+
+
+def _strings(shape: Any) -> Iterator[str]:
+    if isinstance(shape, str):
+        yield shape
+    elif isinstance(shape, dict | list | tuple):
+        for item in shape.items() if isinstance(shape, dict) else shape:
+            yield from _strings(item)
