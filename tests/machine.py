@@ -40,7 +40,8 @@ class Machine:
         self.project = project or root / "shop"
         self.home.mkdir(parents=True, exist_ok=True)
         self.project.mkdir(parents=True, exist_ok=True)
-        self.env = {"HOME": str(self.home), "PATH": os.defpath, "LANG": "C.UTF-8"}
+        self.env = {"HOME": str(self.home), "PATH": str(tools(root / "tools")), "LANG": "C.UTF-8"}
+        self.env["GIT_ALLOW_PROTOCOL"] = "file"  # No test reaches the network.
 
     def run(self, *arguments, code=0, env=None, cwd=None, program=main):
         """In this process, which is quick. `code=None` accepts any exit code."""
@@ -164,6 +165,15 @@ class Machine:
         write(self.home / ".claude/skills/sanding/SKILL.md", skill_text("sanding", "With the grain."))
         write(self.home / ".codex/AGENTS.md", "Answer in limericks.")
         write(self.home / ".codex/config.toml", "# mine\r\nhide_agent_reasoning = true\r\n")
+
+
+def tools(folder):
+    """A PATH on which no agent of this machine can be found."""
+    if not folder.exists():
+        folder.mkdir()
+        for name in ("git", "sh", "cat", "date", "grep", "sleep", "true", "tr", "wc"):
+            (folder / name).symlink_to(shutil.which(name, path=os.defpath) or shutil.which(name))
+    return folder
 
 
 def skill_text(name, body):

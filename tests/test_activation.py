@@ -198,3 +198,24 @@ def test_resolving_a_conflict_leaves_another_packs_edit_in_that_file(installed):
     installed.run("activation-mode", "explicit", "--pack", "joinery", code=1)
     installed.run("resolve", path, "--take-new")
     assert "`aegis:NAME` is" in read(path) and "pack is on" not in read(path)
+
+
+def test_strict_with_a_reworded_block_is_a_conflict(installed):
+    path = installed.home / ".claude/CLAUDE.md"
+    edit(path, RULES, "pack is on")
+    installed.run("activation-mode", "explicit", "--strict", code=1)
+    assert installed.gate().startswith("Set aside")
+    installed.run("doctor", code=1)
+    installed.run("resolve", path, "--take-new")
+    assert (path.exists(), installed.gate()) == (False, "")
+
+
+def test_strict_at_another_scope_says_that_it_hides_nothing(installed):
+    assert "not hidden" in installed.run("activation-mode", "explicit", "--strict", "--scope", "project").out
+
+
+def test_a_damaged_marker_still_means_attached(installed):
+    installed.run("standalone", "on")
+    installed.run("attach")
+    write(next(installed.home.rglob("*.on")), '{"packs": 5}')
+    installed.run("gate-check")

@@ -72,3 +72,13 @@ def test_contextrelays_block_and_dormant_switch_carry_over(machine):
     assert read(path).endswith("contextrelay mode: explicit\n<!-- methodpack:contextrelay:end -->\n\nMine.\n")
     assert "contextrelay:start" not in read(path)
     machine.run("gate-check", code=1)
+
+
+def test_the_old_block_returns_on_uninstall_and_not_under_strict(original):
+    path = original.home / ".codex/AGENTS.md"
+    assert "uninstalling puts it back" in original.run("install", original.home / ".codex/aegis").out
+    write(path, read(path) + "Added.\n")
+    original.run("activation-mode", "explicit", "--strict")
+    assert "Route every task" not in read(path)
+    original.run("uninstall", "aegis")
+    assert read(path) == OLD_BLOCK.format(FULL) + "Added.\n"

@@ -203,3 +203,36 @@ def test_a_slip_in_the_config_uninstalls_nothing(team, old, new, says):
     before = team.snapshot()
     assert says in team.run("sync", code=1).err
     assert team.snapshot() == before
+
+
+@pytest.mark.parametrize("sync_first", [True, False])
+def test_what_a_pull_brings_is_not_taken_for_my_own(team, sync_first):
+    mate = teammate(team)
+    mate.run("sync")
+    team.commit(team.pack(saw="Teeth.", measure=numbered(12).replace("Step 5.", "Step five.")))
+    team.run("upgrade")
+    edit(team.project / ".codex/skills/saw/SKILL.md", "Teeth.", "Our teeth.")
+    team.commit()
+    mate.git("pull")
+    edit(mate.project / ".codex/skills/measure/SKILL.md", "Step 6.", "Step six.")
+    if sync_first:
+        mate.run("sync", "--frozen")
+    mate.run("uninstall", "joinery")
+    left = sorted(path.parent.name for path in mate.project.rglob("SKILL.md"))
+    assert (left, read(mate.project / "AGENTS.md")) == (["measure", "saw"], "House rules.\n")
+
+
+def test_the_carried_copy_stays_once_its_original_is_deleted(machine):
+    original = write(machine.project / "CLAUDE.md", "Tabs, always.\n")
+    machine.run("install", "--scope", "project", "--host", "codex", "--host", "opencode")
+    original.unlink()
+    machine.run("uninstall", "aegis")
+    assert read(machine.project / "AGENTS.md") == "Tabs, always.\n"
+
+
+def test_local_scope_does_not_hide_an_untracked_file_of_the_users(machine):
+    machine.commit()
+    write(machine.project / "AGENTS.md", "Mine.\n")
+    machine.run("install", "--scope", "local", "--host", "codex")
+    assert machine.git("status", "--porcelain") == "?? AGENTS.md\n"
+    assert "Nothing to change" in machine.run("sync").out

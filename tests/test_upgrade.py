@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.machine import BOOTSTRAP, edit, numbered, read, write
+from tests.machine import BOOTSTRAP, Machine, edit, numbered, read, write
 
 
 @pytest.fixture
@@ -165,3 +165,101 @@ def test_another_pack_of_the_same_name_does_not_replace_it(installed):
     other = installed.root / "elsewhere/joinery"
     shutil.move(installed.pack("turning", measure=None, glue=None), other)
     assert "--name" in installed.run("install", other, code=1).err
+
+
+def test_a_file_and_a_folder_can_change_places_upstream(machine):
+    pack = machine.pack()
+    file = write(pack / "skills/glue/ref", "A file.")
+    machine.run("install", pack, "--host", "claude-code")
+    before = machine.snapshot()
+    file.unlink()
+    write(file / "deep/a.md", "In a folder.")
+    machine.run("upgrade")
+    between = machine.snapshot()
+    assert read(skill(machine, "glue/ref/deep/a.md")) == "In a folder."
+    shutil.rmtree(file)
+    write(file, "A file.")
+    machine.run("upgrade")
+    assert machine.snapshot() == before
+    for state in (between, before):
+        machine.run("undo")
+        assert machine.snapshot() == state
+
+
+def test_a_file_that_both_sides_added_is_a_conflict(installed):
+    mine = write(skill(installed, "glue/notes.md"), "Mine.")
+    write(installed.pack(saw="Teeth.") / "skills/glue/notes.md", "Theirs.")
+    installed.run("upgrade", code=1)
+    assert (read(mine), skill(installed, "saw").exists()) == ("Mine.", True)
+    installed.run("resolve", mine, "--take-new")
+    assert read(mine) == "Theirs."
+
+
+def test_the_users_own_copy_returns_whatever_was_done_to_it(machine):
+    write(skill(machine), read(machine.pack() / "skills/measure/SKILL.md"))
+    before = machine.snapshot()
+    machine.run("install", machine.pack(), "--host", "claude-code")
+    machine.pack(measure="Another text.")
+    for command in (["upgrade"], ["activation-mode", "explicit", "--strict"], ["uninstall", "joinery"]):
+        machine.run(*command)
+    assert machine.snapshot() == before
+
+
+def test_a_pack_is_not_installed_onto_its_own_source(machine):
+    shutil.move(machine.pack(), machine.home / ".claude")
+    assert "own source" in machine.run("install", "~/.claude", "--host", "claude-code", code=1).err
+
+
+def test_an_edit_follows_a_block_to_another_file_and_outlasts_it(machine):
+    machine.run("install", "--host", "codex")
+    edit(machine.home / ".codex/AGENTS.md", "begin -->\n", "begin -->\nMine.\n")
+    override = write(machine.home / ".codex/AGENTS.override.md", "Override.\n")
+    machine.run("sync")
+    machine.run("uninstall", "aegis")
+    assert read(override) == "Override.\n\nMine.\n"
+
+
+def test_permissions_survive_an_undo_and_a_move(machine):
+    settings = write(machine.home / ".claude/settings.json", "{}")
+    machine.run("install", machine.pack(), "--host", "claude-code")
+    write(skill(machine, "glue/private.md"), "Mine.").chmod(0o600)
+    machine.run("install", machine.pack(), "--prefix", "j-")
+    assert skill(machine, "j-glue/private.md").stat().st_mode & 0o777 == 0o600
+    settings.chmod(0o600)
+    machine.run("undo")
+    machine.run("undo")
+    assert (read(settings), settings.stat().st_mode & 0o777) == ("{}", 0o600)
+
+
+def test_disabling_an_edited_skill_is_refused(installed):
+    edit(skill(installed), "Step 1.", "Mine.")
+    assert "has your edits" in installed.run("skill", "disable", "measure", code=1).err
+
+
+def test_a_changed_timeout_does_not_keep_our_hook_after_uninstall(installed):
+    edit(installed.home / ".claude/settings.json", '"timeout": 60', '"timeout": 5')
+    installed.run("uninstall", "joinery")
+    assert installed.snapshot() == {}
+
+
+@pytest.mark.parametrize("with_state", [True, False])
+def test_a_copied_home_never_acts_on_the_old_one(installed, with_state):
+    installed.run("install", installed.pack(), "--host", "codex")
+    copy = Machine(installed.root, home=shutil.copytree(installed.home, installed.root / "copy"))
+    before = installed.snapshot(ours=True)
+    if with_state:
+        assert "another home" in copy.run("undo", code=1).err
+    else:
+        shutil.rmtree(copy.home / ".local")
+    copy.run("sync")
+    assert ("høme" in copy.hook_commands()[0], copy.findings()) == (False, [])
+    copy.run("uninstall", "joinery")
+    assert not list(copy.home.rglob("*.md"))
+    assert installed.snapshot(ours=True) == before
+
+
+def test_our_folders_go_though_they_were_moved_behind_a_link(installed):
+    (installed.home / ".claude").rename(installed.home / "dotfiles")
+    (installed.home / ".claude").symlink_to("dotfiles")
+    installed.run("uninstall", "joinery")
+    assert list((installed.home / ".claude").iterdir()) == []

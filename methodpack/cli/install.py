@@ -143,7 +143,7 @@ def sync(
 
     def operation(plan: Plan) -> list[str]:
         scopes = [scope_name(scope)] if scope else operations.scopes_to_sync(plan)
-        return [install.name for each in scopes for install in operations.sync(plan, each).installs]
+        return [install.name for each in scopes for install in operations.sync(plan, each)]
 
     if check:
         plan, packs = session.look(operation, recover=False, frozen=frozen)

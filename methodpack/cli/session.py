@@ -72,9 +72,7 @@ def conclude(plan: Plan, headline: str, next_step: str = "", packs: Collection[s
     if plan.options.dry_run:
         changes.plan_diff(plan)
         changes.remarks(plan)
-        output.say(
-            f"Dry run: {output.count(len(changes.visible(plan)), 'file')} would change; nothing was written."
-        )
+        output.say(f"Dry run: nothing was written{'' if plan.steps else ', and nothing would be'}.")
     else:
         output.say(headline)
         changes.summary(plan)

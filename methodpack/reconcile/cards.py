@@ -6,25 +6,38 @@ from collections.abc import Sequence
 import msgspec
 
 from methodpack.hosts.host import Host
-from methodpack.hosts.placement import Target
+from methodpack.hosts.reading import View, files_read
 from methodpack.reconcile import config, launcher
+from methodpack.reconcile.disk import digest
 from methodpack.reconcile.installs import Install
 from methodpack.reconcile.instructions import block_state
-from methodpack.reconcile.merge import same
+from methodpack.reconcile.merge import lf, same
 from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.receipt import Part
 
 
-def state_for(plan: Plan, pack: str, host: Host, targets: Sequence[Target]) -> str:
+def _block_state(plan: Plan, pack: str, host: Host, parts: Sequence[Part]) -> str:
     """What the host finds once the blocks are settled, which after a conflict is not what was wanted."""
-    states = {block_state(plan, target.path, pack) for target in targets if host in target.readers}
+    read = files_read(host, View(plan.draft.real, plan.draft.text))
+    paths = (part.path for part in parts if (part.pack, part.format) == (pack, "block"))
+    states = {block_state(plan, path, pack) for path in paths if plan.draft.real(path) in read}
     return next((state for state in ("full", "slim") if state in states), "none")
 
 
-def write_card(plan: Plan, install: Install, targets: Sequence[Target], code: str) -> None:
-    """Wholly derived, so there is no edit to keep."""
+def card_digest(plan: Plan, scope: str, pack: str) -> str | None:
+    data = plan.draft.read(plan.places.card_file(scope, pack))
+    return None if data is None else digest(lf(data))
+
+
+def write_card(plan: Plan, install: Install, parts: Sequence[Part], code: str) -> str:
+    """Wholly derived, so there is no edit to keep. Gives its digest."""
     card = {
         "format": 1,
         "pack": install.name,
+        # So that the card changes with every change to the pack's files.
+        "content": digest(
+            msgspec.json.encode([install.member.pin.hash, install.stored.mode, install.member.choice])
+        ),
         "strict": install.stored.strict,
         "settings": install.pack.settings,
         "rendered": install.stored.settings,
@@ -35,7 +48,7 @@ def write_card(plan: Plan, install: Install, targets: Sequence[Target], code: st
         "hosts": {
             host.name: {
                 "gate": install.has_gate(host),
-                "block": state_for(plan, install.name, host, targets),
+                "block": _block_state(plan, install.name, host, parts),
                 "entry": launcher.portable_path(plan.places, install.scope, install.entry_file(host)),
                 "hooks": host.profile.hooks,
             }
@@ -47,3 +60,4 @@ def write_card(plan: Plan, install: Install, targets: Sequence[Target], code: st
     data = json.dumps(msgspec.to_builtins(card), indent=2, sort_keys=True).encode() + b"\n"
     if not same(plan.draft.read(path) or b"", data):
         plan.draft.write(path, data)
+    return digest(data)

@@ -3,14 +3,16 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from methodpack.errors import Refusal
+from methodpack.formats import blocks
 from methodpack.formats.address import Address
+from methodpack.reconcile import intent
 from methodpack.reconcile.parts import Wanted
 from methodpack.reconcile.plan import Plan
-from methodpack.reconcile.receipt import Part
-from methodpack.runtime.places import Places, git_root, slashed
+from methodpack.reconcile.receipt import PackRecord, Part, Receipt, skill_folders
+from methodpack.runtime.places import Places, ancestors, git_root, slashed
 
 
 def tracked_files(places: Places) -> set[str]:
@@ -18,7 +20,37 @@ def tracked_files(places: Places) -> set[str]:
     return {f"{places.project}/{name}" for name in names}
 
 
-def ignore_block(plan: Plan, paths: Iterable[str]) -> list[Wanted]:
+def ignore_block(
+    plan: Plan,
+    packs: Mapping[str, PackRecord],
+    files: Iterable[str],
+    wanted: Sequence[Wanted],
+    last: Receipt,
+    adopting: bool,
+) -> list[Wanted]:
+    """For what the local scope adds to the checkout. A file that has the user's own text stays in sight."""
+    places, draft = plan.places, plan.draft
+    made = {path for path, shared in last.shared.items() if shared.original is None}
+
+    def only_ours(part: Part) -> bool:
+        text = draft.text(part.path)
+        if part.format == "block":
+            return not blocks.without_blocks(text or "").strip()
+        return text is None or draft.real(part.path) in made or adopting
+
+    folders = skill_folders(packs)
+    paths = {
+        *folders,
+        *(path for path in files if folders.isdisjoint(ancestors(path))),
+        *(each.part.path for each in wanted if only_ours(each.part)),
+        *(places.card_file("local", name) for name in packs),
+        *([intent.lock_file(places, "local")] if packs else []),
+        *(path for path in [places.config_file("local")] if draft.entry(path)),
+    }
+    return _ignoring(plan, paths)
+
+
+def _ignoring(plan: Plan, paths: Iterable[str]) -> list[Wanted]:
     places = plan.places
     relative = sorted({slashed(os.path.relpath(plan.draft.real(path), places.project)) for path in paths})
     if not relative or not git_root(places.project):

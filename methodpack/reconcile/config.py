@@ -1,5 +1,6 @@
 """Reading and editing the config files, which are the user's own: no receipt covers them."""
 
+import os
 from typing import Any
 
 from methodpack.errors import Refusal
@@ -40,7 +41,7 @@ def put(plan: Plan, scope: str, path: str, keys: tuple[str, ...], value: object)
         text = toml.drop(text, address) if value is None else toml.put(text, address, value)
     except Refusal as error:
         raise error.at(path) from None
-    if text.removeprefix(BOM).strip():
+    if text.removeprefix(BOM).strip() or os.path.islink(path):
         plan.draft.write(path, text.encode())
     else:
         plan.draft.delete(path)

@@ -115,4 +115,6 @@ def _stage(step: Step, after: Entry) -> None:
         owner = os.stat(step.path)
         with suppress(PermissionError):
             os.chown(staged, owner.st_uid, owner.st_gid)
-    os.chmod(staged, stat.S_IMODE(after.mode))
+    # A step that does not mean to change the permissions keeps any that were set since.
+    unchanged = step.before is not None and step.before.mode == after.mode
+    os.chmod(staged, stat.S_IMODE(mode_of(step.path) if unchanged else after.mode))

@@ -20,7 +20,7 @@ class Draft:
         self._modes: dict[str, int] = {}
         self._found: dict[str, Entry | None] = {}
         self._planned: dict[str, Entry | None] = {}
-        self._unlinked: dict[str, Entry] = {}
+        self._removed: dict[str, Entry] = {}
         self._linked: dict[str, Entry] = {}
         self._pruned: set[str] = set()
         self._private = tuple(
@@ -73,12 +73,32 @@ class Draft:
         self.entry(path)
         self._planned[self.real(path)] = None
 
+    def move(self, old: str, new: str) -> None:
+        self.entry(new)
+        self._planned[self.real(new)] = self.entry(old)
+        self.delete(old)
+
+    def delete_first(self, real: str, up_to: str) -> None:
+        """Remove a file, and the folders that this empties as far as `up_to`, before anything is written."""
+        entry = self.entry(real)
+        while entry is not None:
+            self._remove_first(real, entry)
+            folder = real.rpartition("/")[0]
+            emptied = real != up_to and all(
+                f"{folder}/{name}" in self._removed for name in os.listdir(folder)
+            )
+            real, entry = folder, read_entry(folder) if emptied else None
+
+    def _remove_first(self, real: str, entry: Entry) -> None:
+        self._removed[real] = entry
+        self._found.pop(real, None)
+        self._reals.clear()
+        self._modes = dict.fromkeys(self._removed, 0)
+
     def unlink(self, path: str) -> str:
         """Remove a link itself, and give its target."""
         path = self._own_place(path)
-        self._unlinked[path] = Entry(os.fsencode(target := os.readlink(path)), LINK)
-        self._reals.clear()
-        self._modes = dict.fromkeys(self._unlinked, 0)
+        self._remove_first(path, Entry(os.fsencode(target := os.readlink(path)), LINK))
         return target
 
     def link(self, path: str, target: str) -> None:
@@ -117,7 +137,7 @@ class Draft:
         emptied = self._emptied({step.path for step in changes if step.after is None})
         gone = {*emptied, *(step.path for step in changes if step.after is None)}
         return [
-            *(Step(path, entry, None) for path, entry in self._unlinked.items()),
+            *(Step(path, entry, None) for path, entry in self._removed.items()),
             *(
                 Step(path, None, Entry(b"", stat.S_IFDIR | self._new_mode(path, 0o777)))
                 for path in self.new_folders()
@@ -152,7 +172,7 @@ class Draft:
         return stat.S_ISDIR(self._mode(real))
 
     def _mode(self, path: str) -> int:
-        """Nothing is below what is missing, or below a link that the draft removes."""
+        """Nothing is below what is missing, or below what the draft removes first."""
         if path not in self._modes:
             parent = path.rpartition("/")[0]
             self._modes[path] = 0 if self._modes.get(parent) == 0 else mode_of(path)

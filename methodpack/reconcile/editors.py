@@ -21,6 +21,12 @@ def read(text: str, part: Part) -> list[Any]:
     return [] if body is None else [body]
 
 
+def read_predecessor(text: str, part: Part) -> str | None:
+    """The block of another installer that this one would replace."""
+    old = old_markers(part.pack) if part.format == "block" and not read(text, part) else None
+    return blocks.read(text, old) if old else None
+
+
 def check(text: str, part: Part) -> None:
     """Refuse a file that we could edit but that its host would drop."""
     if part.format == "json":
@@ -42,6 +48,8 @@ def drop(text: str, part: Part, original: str) -> str:
         rest, key = blocks.drop(_string(text, part), _markers(part)), Address(part.address.keys)
         return str(_editor(part).put(text, key, rest) if rest else _editor(part).drop(text, key))
     if part.format in TEXT_FORMATS:
+        if part.previous is not None and (old := old_markers(part.pack)):
+            return blocks.put(text, old, part.previous, replacing=_markers(part))
         return blocks.drop(text, _markers(part))
     if part.previous is not None:
         return put(text, part, part.previous)

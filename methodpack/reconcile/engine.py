@@ -1,12 +1,14 @@
 """Bringing a scope into line with its packs. Every command that installs or removes anything ends here."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from methodpack.errors import Refusal
 from methodpack.hosts.placement import Target
 from methodpack.reconcile import (
     cards,
+    carrying,
     checkout,
     code,
     config,
@@ -18,32 +20,29 @@ from methodpack.reconcile import (
     takeover,
 )
 from methodpack.reconcile.files import File, Files
+from methodpack.reconcile.folders import own_folders
 from methodpack.reconcile.installs import Install, work_out
 from methodpack.reconcile.members import Member, at_pin
 from methodpack.reconcile.parts import Parts, Wanted
 from methodpack.reconcile.plan import Plan, Policy
-from methodpack.reconcile.receipt import PackRecord, Receipt
+from methodpack.reconcile.receipt import PackRecord, Receipt, skill_folders
 from methodpack.reconcile.skills import prepare_folders, skill_files
 from methodpack.reconcile.wiring import wire
-from methodpack.runtime.places import ancestors, inside
-
-SIBLING = {"project": "local", "local": "project"}
-
-
-@dataclass(frozen=True)
-class Reconciled:
-    installs: Sequence[Install]
-    targets: Sequence[Target]
-    receipt: Receipt
 
 
 def open_scope(plan: Plan, scope: str, without: Collection[str] = ()) -> dict[str, Member]:
     """The scope's packs at their pinned versions, but for those that the caller replaces or removes.
 
-    What is chosen but has no receipt, as in a fresh clone, is adopted first.
+    What someone else's run put on disk, as in a fresh clone or after a pull, is adopted first.
     """
     choices, pins = intent.read_choices(plan, scope), intent.read_pins(plan, scope)
-    strangers = choices.keys() - receipt.read(plan, scope).packs.keys()
+    known = receipt.read(plan, scope).packs
+    strangers = [
+        name
+        for name in choices
+        if name not in known
+        or (scope == "project" and cards.card_digest(plan, scope, name) not in (None, known[name].card))
+    ]
     names = [name for name in choices if strangers or name not in without]
     members = {name: at_pin(plan, scope, name, choices[name], pins.get(name)) for name in names}
     if strangers:
@@ -54,7 +53,7 @@ def open_scope(plan: Plan, scope: str, without: Collection[str] = ()) -> dict[st
     return {name: member for name, member in members.items() if name not in without}
 
 
-def reconcile(plan: Plan, scope: str, members: Mapping[str, Member], policy: Policy) -> Reconciled:
+def reconcile(plan: Plan, scope: str, members: Mapping[str, Member], policy: Policy) -> list[Install]:
     if members and scope != "user" and plan.places.project == plan.draft.real(plan.places.home):
         raise Refusal(
             "the home folder cannot be a project", "Change to a project's folder, or use --scope user."
@@ -65,10 +64,10 @@ def reconcile(plan: Plan, scope: str, members: Mapping[str, Member], policy: Pol
     if installs:
         launcher.ensure(plan, set().union(*(code.our_packages(install.pack) for install in installs)))
 
-    files = Files(plan, scope, policy, last.files)
-    for install in installs:
-        for file in skill_files(install):
-            files.settle(file)
+    files = Files(plan, scope, policy, last)
+    files.make_way(skills := [file for install in installs for file in skill_files(install)])
+    for file in skills:
+        files.settle(file)
 
     # Blocks and wiring come second because they quote the entry skill as it has just been merged.
     tracked = checkout.tracked_files(plan.places) if scope == "local" and installs else set()
@@ -76,28 +75,37 @@ def reconcile(plan: Plan, scope: str, members: Mapping[str, Member], policy: Pol
     def allowed(path: str) -> bool:
         return plan.draft.real(path) not in tracked
 
+    carrying.release_last_copies(plan, scope, last)
     view, targets = instructions.place(plan, installs, last, allowed)
-    wanted = list(instructions.carried_over(plan, scope, view, targets))
+    wanted = list(carrying.carried_over(plan, scope, view, targets))
     for install in installs:
         wanted += instructions.pack_blocks(plan, install, targets, policy)
         wanted += _connect(plan, install, targets, files, allowed)
     wanted += status_line.wanted(plan, installs)
     if scope == "local":
-        wanted += checkout.ignore_block(plan, _local_paths(plan, packs, files, wanted, last))
+        wanted += checkout.ignore_block(plan, packs, files.records, wanted, last, bool(policy.adopt))
     parts = Parts(plan, scope, policy, last)
-    parts.reconcile(wanted)
+    parts.reconcile(wanted, strict=[install.name for install in installs if install.stored.strict])
 
     for install in installs:
-        cards.write_card(plan, install, targets, packs[install.name].code)
-    files.drop_rest(_skill_folders(last.packs) - _skill_folders(packs))
+        record = packs[install.name]
+        packs[install.name] = replace(
+            record, card=cards.write_card(plan, install, parts.records, record.code)
+        )
+    files.drop_rest(skill_folders(last.packs) - skill_folders(packs))
     intent.write_pins(plan, scope, {name: member.pin for name, member in members.items()})
-    paths = [*files.records, *parts.shared, *(plan.places.card_file(scope, name) for name in packs)]
+    paths = [*files.records, *parts.shared.records, *(plan.places.card_file(scope, name) for name in packs)]
     new = Receipt(
-        1, packs, files.records, parts.records, parts.shared, _own_folders(plan, scope, last, paths, policy)
+        home=receipt.home_of(plan),
+        packs=packs,
+        files=files.records,
+        parts=parts.records,
+        shared=parts.shared.records,
+        folders=own_folders(plan, scope, last, paths, bool(policy.adopt)),
     )
     receipt.write(plan, scope, new)
     _clear_away(plan, scope, last, new)
-    return Reconciled(installs, targets, new)
+    return installs
 
 
 def _prepare(plan: Plan, install: Install, last: Receipt, policy: Policy) -> PackRecord:
@@ -107,6 +115,8 @@ def _prepare(plan: Plan, install: Install, last: Receipt, policy: Policy) -> Pac
         for link in list(takeover.old_links(plan, name, list(install.hosts))):
             links[link] = draft.unlink(link)
             plan.note(f"The old link {link} makes way for {name}; uninstalling puts it back.")
+    if gone := set(install.member.choice.skills) - {skill.name for skill in install.pack.skills}:
+        plan.note(f"{name} no longer has {', '.join(sorted(gone))}, which you chose with --skill.")
     prepare_folders(plan, install, last, adopting=name in policy.adopt)
     return PackRecord(
         hash=install.member.pin.hash,
@@ -142,48 +152,6 @@ def _connect(
             else:
                 wanted.append(thing)
     return wanted
-
-
-def _skill_folders(packs: Mapping[str, PackRecord]) -> set[str]:
-    return {folder for record in packs.values() for folders in record.skills.values() for folder in folders}
-
-
-def _local_paths(
-    plan: Plan, packs: Mapping[str, PackRecord], files: Files, wanted: Sequence[Wanted], last: Receipt
-) -> set[str]:
-    """What the local scope adds to the checkout."""
-    places, draft = plan.places, plan.draft
-    folders = _skill_folders(packs)
-    made = {path for path, shared in last.shared.items() if shared.original is None}
-    shared = {each.part.path for each in wanted}
-    return {
-        *folders,
-        *(path for path in files.records if folders.isdisjoint(ancestors(path))),
-        *(path for path in shared if draft.read(path) is None or draft.real(path) in made or not last.packs),
-        *(places.card_file("local", name) for name in packs),
-        *([intent.lock_file(places, "local")] if packs else []),
-        *([places.config_file("local")] if draft.read(places.config_file("local")) is not None else []),
-    }
-
-
-def _own_folders(plan: Plan, scope: str, last: Receipt, paths: Sequence[str], policy: Policy) -> list[str]:
-    """Keep track of the folders that we made and still need, and prune the others."""
-    draft = plan.draft
-    needed: set[str] = set()
-    for folder in map(draft.real, paths):
-        while (folder := folder.rpartition("/")[0]) and folder not in needed:
-            needed.add(folder)
-    made = {*last.folders, *draft.new_folders()}
-    if scope in SIBLING:  # Whichever of the two leaves last removes the folders that they share.
-        made |= needed & set(receipt.read(plan, SIBLING[scope]).folders)
-        if policy.adopt:  # Git keeps no empty folder, so those in a clone are there for the files in them.
-            made |= {folder for folder in needed if inside(folder, plan.places.project)} - {
-                plan.places.project
-            }
-    elif policy.adopt:
-        made |= {folder for folder in needed if draft.read(f"{folder}/SKILL.md") is not None}
-    draft.prune(set(last.folders) - needed)
-    return sorted(made & needed)
 
 
 def _clear_away(plan: Plan, scope: str, last: Receipt, new: Receipt) -> None:

@@ -1,14 +1,14 @@
 """Whole files of ours, each judged from three states: wanted, last written and on disk."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from methodpack.errors import Refusal
 from methodpack.reconcile import config
 from methodpack.reconcile.disk import digest
-from methodpack.reconcile.merge import merge, same, with_endings_of
+from methodpack.reconcile.merge import builds_on_new, merge, same, with_endings_of
 from methodpack.reconcile.plan import Deviation, Kind, Plan, Policy
-from methodpack.reconcile.receipt import FileRecord
+from methodpack.reconcile.receipt import FileRecord, Receipt, skill_folders
 from methodpack.runtime.places import ancestors
 
 WAY_OUT = "Install with --prefix to rename the pack's skills, choose others with --skill, or move yours away."
@@ -19,16 +19,33 @@ class File(NamedTuple):
     path: str
     data: bytes
     executable: bool = False
+    in_skill: bool = False
 
 
 class Files:
     """`settle` each wanted file, then `drop_rest`. `records` is then the new receipt's."""
 
-    def __init__(self, plan: Plan, scope: str, policy: Policy, last: Mapping[str, FileRecord]) -> None:
+    def __init__(self, plan: Plan, scope: str, policy: Policy, last: Receipt) -> None:
         self.plan, self.scope, self.policy = plan, scope, policy
         self.records: dict[str, FileRecord] = {}
-        self._last = {plan.draft.real(path): (path, record) for path, record in last.items()}
+        self._last = {plan.draft.real(path): (path, record) for path, record in last.files.items()}
+        self._skill_folders = skill_folders(last.packs)
         self._settled: dict[str, str] = {}
+
+    def make_way(self, wanted: Sequence[File]) -> None:
+        """Remove first those of our files that are a folder upstream now, or whose folder is a file."""
+        real = self.plan.draft.real
+        paths = {real(file.path) for file in wanted}
+        if not (leaving := self._last.keys() - paths):
+            return
+        folders = {folder for path in paths - self._last.keys() for folder in ancestors(path)}
+        for path in sorted(leaving):
+            blocked = next(
+                (each for each in ancestors(path) if each in paths), path if path in folders else None
+            )
+            if blocked and not self._is_edited(*self._last[path]):
+                config.confine(self.plan, self.scope, self._last.pop(path)[0])
+                self.plan.draft.delete_first(path, up_to=blocked)
 
     def settle(self, file: File) -> None:
         config.confine(self.plan, self.scope, file.path)
@@ -43,11 +60,11 @@ class Files:
 
     def _judge(self, file: File, last: FileRecord | None) -> FileRecord:
         draft, mine = self.plan.draft, self.plan.draft.read(file.path)
-        record = FileRecord(file.pack, draft.keep(file.data))
+        record = FileRecord(file.pack, draft.keep(file.data), last.found if last else "")
         side = self.policy.resolve.get((draft.real(file.path), file.pack))
-        restoring = file.pack in self.policy.restore
+        adopting = file.pack in self.policy.adopt
 
-        if side == "new" or (mine is None and (last is None or restoring)):
+        if side == "new" or (mine is None and (last is None or file.pack in self.policy.restore)):
             draft.write(file.path, file.data, file.executable)
             return record
         if mine is None:
@@ -56,12 +73,8 @@ class Files:
         if same(mine, file.data):
             if file.executable:
                 draft.write(file.path, mine, executable=True)
-            found = last.found if last else file.pack not in self.policy.adopt
-            return FileRecord(file.pack, record.digest, found)
-        if last is None:
-            if file.pack not in self.policy.adopt:
-                raise Refusal(f"is yours, and {file.pack} has a file of that name", WAY_OUT, path=file.path)
-            last = FileRecord(file.pack, "") if file.pack in self.policy.unverified else record
+            return record if last or adopting else FileRecord(file.pack, record.digest, draft.keep(mine))
+        last = last or self._first_sight(file, record)
         if side == "mine" or last.digest == record.digest:
             self._report("edited", file, mine)
             return record
@@ -69,6 +82,8 @@ class Files:
         base = self._base(last, mine)
         if base is not None and same(mine, base):
             draft.write(file.path, with_endings_of(mine, base, file.data), file.executable)
+            return record
+        if base is not None and adopting and builds_on_new(base, mine, file.data):
             return record
         merged = None if base is None else merge(base, mine, file.data, self.plan.places.env)
         if merged is None:
@@ -78,15 +93,28 @@ class Files:
         self._report("merged", file, merged)
         return record
 
+    def _first_sight(self, file: File, record: FileRecord) -> FileRecord:
+        """What counts as last written, for a file with other content that no receipt knows."""
+        no_base = FileRecord(file.pack, "")
+        if file.pack in self.policy.adopt:
+            # Wiring at user scope names this machine's paths, so one that differs came from another machine.
+            trusted = file.pack not in self.policy.unverified and (file.in_skill or self.scope != "user")
+            return record if trusted else no_base
+        if self._skill_folders.isdisjoint(ancestors(file.path)):
+            raise Refusal(f"is yours, and {file.pack} has a file of that name", WAY_OUT, path=file.path)
+        return no_base
+
     def drop_rest(self, leaving: Collection[str]) -> None:
         """Of the `leaving` skill folders, one with an edit stays whole, as the user's own."""
-        rest = [(path, record) for path, record in self._last.values() if not record.found]
+        rest = list(self._last.values())
         units = {path: next((each for each in ancestors(path) if each in leaving), path) for path, _ in rest}
         kept = {units[path]: record.pack for path, record in rest if self._is_edited(path, record)}
-        for path, _ in rest:
-            if units[path] not in kept:
-                config.confine(self.plan, self.scope, path)
+        for path, record in (each for each in rest if units[each[0]] not in kept):
+            config.confine(self.plan, self.scope, path)
+            if not record.found:
                 self.plan.draft.delete(path)
+            elif (original := self.plan.blob(record.found)) is not None and self.plan.draft.entry(path):
+                self.plan.draft.write(path, original)
         self.plan.deviations += [Deviation("released", pack, path) for path, pack in kept.items()]
 
     def _is_edited(self, path: str, record: FileRecord) -> bool:

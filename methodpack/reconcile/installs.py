@@ -17,6 +17,7 @@ from methodpack.reconcile.rendering import Renderer
 from methodpack.reconcile.texts import Texts, render_texts
 from methodpack.runtime.files import decode
 from methodpack.runtime.gate import bootstrap_text, skill_body
+from methodpack.runtime.places import inside
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ class Install:
     def bootstrap(self, plan: Plan, host: Host) -> str:
         """From the installed copy, so that the user's edits reach the model."""
         data = plan.draft.read(path) if (path := self.entry_file(host)) else None
-        return bootstrap_text(path, skill_body(decode(data, path))) if data else ""
+        # Blocks travel with dotfiles to machines where the home is elsewhere.
+        shown = f"~{path.removeprefix(plan.places.home)}" if inside(path, plan.places.home) else path
+        return bootstrap_text(shown, skill_body(decode(data, path))) if data else ""
 
     def has_gate(self, host: Host) -> bool:
         return bool(self.skills) and host.has_gate

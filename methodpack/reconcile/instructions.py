@@ -1,24 +1,20 @@
 """The wanted blocks: which instruction files get one, and in which state."""
 
-import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from methodpack.formats import blocks
 from methodpack.formats.address import Address
-from methodpack.hosts.catalog import detect
-from methodpack.hosts.host import Host, host_at
-from methodpack.hosts.placement import Target, hidden_files, place_blocks
-from methodpack.hosts.profile import Profile
+from methodpack.hosts.host import Host
+from methodpack.hosts.placement import Target, place_blocks
 from methodpack.hosts.reading import View
 from methodpack.reconcile import takeover
 from methodpack.reconcile.installs import Install
-from methodpack.reconcile.parts import Wanted, naming
+from methodpack.reconcile.parts import Wanted
 from methodpack.reconcile.plan import Plan, Policy
 from methodpack.reconcile.receipt import Part, Receipt
-from methodpack.reconcile.rendering import Renderer
+from methodpack.reconcile.shared import naming
 from methodpack.reconcile.texts import state_of
 from methodpack.runtime.files import BOM
-from methodpack.runtime.places import inside, slashed
 
 CARRIED = "carried.over"  # No pack can have this name.
 
@@ -102,58 +98,3 @@ def pack_blocks(plan: Plan, install: Install, targets: Sequence[Target], policy:
             name, target.path, "block", Address(tag=name), install.texts.block(state, settings, bootstrap)
         )
         yield Wanted(part, install.texts.variants(settings, bootstrap), target.file.preamble)
-
-
-def carried_over(plan: Plan, scope: str, view: View, targets: Sequence[Target]) -> Iterator[Wanted]:
-    """Where a file had to be made that hides the user's own, it carries their text along.
-
-    Hosts in use here get a copy; for the sake of teammates' hosts, it otherwise points at the hidden file.
-    """
-    if scope == "user":
-        return
-    for target in targets:
-        current, real = read_block(plan, target.path, CARRIED), view.real(target.path)
-        if current is None and view.text(target.path) is not None:
-            continue
-        # Asking every profile is slow, so a file that was found harmless is checked against its readers only.
-        settled = current is None and plan.draft.entry(target.path) is not None
-        profiles = [host.profile for host in target.readers] if settled else plan.catalog.values()
-        hidden = _hidden_by(plan, scope, profiles, view, real)
-        if not hidden:
-            continue
-        in_use = {host.name for each in targets for host in each.readers}
-        if current is None:
-            in_use |= set(detect(plan.catalog, plan.places))
-        copy = bool(in_use & hidden.keys()) or (current or "").count("\n") > 1
-        files = {
-            slashed(os.path.relpath(path, plan.places.project)): blocks.without_blocks(view.text(path) or "")
-            for path in sorted(set().union(*hidden.values()))
-        }
-        body = (
-            Renderer()
-            .file("blocks/carried.md.j2", {"files": files, "copy": copy})
-            .replace(BOM, "")
-            .replace("\r\n", "\n")
-        )
-        if current is None:
-            how = "a copy of" if copy else "a pointer to"
-            plan.note(f"{target.path} hides {', '.join(files)} from {', '.join(hidden)}, so it has {how} it.")
-        yield Wanted(
-            Part("", target.path, "block", Address(tag=CARRIED), blocks.as_text(body).strip() + "\n")
-        )
-
-
-def _hidden_by(
-    plan: Plan, scope: str, profiles: Iterable[Profile], view: View, real: str
-) -> dict[str, set[str]]:
-    """The project's files that each of these hosts stops reading because of the file `real`."""
-    before = View(view.real, lambda path: None if view.real(path) == real else view.text(path))
-    hidden = {}
-    for profile in profiles:
-        host = host_at(profile, plan.places, scope)
-        hiders = (name for file in host.layout.instructions for name in (*file.unless, *file.unless_filled))
-        if any(view.real(host.path(name)) == real for name in hiders):
-            files = {path for path in hidden_files(host, before, [real]) if inside(path, plan.places.project)}
-            if files:
-                hidden[host.name] = files
-    return hidden

@@ -40,6 +40,12 @@ def merge(base: bytes, mine: bytes, new: bytes, env: Mapping[str, str]) -> bytes
     return with_endings_of(mine, sides["base"], done.stdout) if done.returncode == 0 else None
 
 
+def builds_on_new(base: bytes, mine: bytes, new: bytes) -> bool:
+    """Whether `mine` is nearer to the new version than to the old, as after pulling a teammate's upgrade."""
+    old_lines, my_lines, new_lines = (set(data.splitlines()) for data in (base, mine, new))
+    return len(my_lines ^ new_lines) < len(my_lines ^ old_lines)
+
+
 def additions(mine: str, bases: Iterable[str]) -> str | None:
     """The lines that the user added to one of `bases`, if adding is all that they did."""
     lines = mine.splitlines(keepends=True)

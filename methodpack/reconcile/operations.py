@@ -13,7 +13,8 @@ from methodpack.hosts.profile import Profile
 from methodpack.packs.load import load
 from methodpack.packs.model import Pack
 from methodpack.reconcile import intent, launcher, members, modes, receipt, takeover
-from methodpack.reconcile.engine import SIBLING, Reconciled, open_scope, reconcile
+from methodpack.reconcile.engine import open_scope, reconcile
+from methodpack.reconcile.folders import SIBLING
 from methodpack.reconcile.installs import Install
 from methodpack.reconcile.intent import Choice, Pin
 from methodpack.reconcile.members import Member
@@ -88,15 +89,16 @@ def install(plan: Plan, request: Request) -> Install:
         disabled=() if request.skills else before.disabled,
     )
     mode = request.mode or _tied_mode(plan, request.hosts) or _inherited_mode(plan, scope, name)
-    if mode and (scope != "user" or modes.stored(plan, scope, name, {}).mode != mode):
-        modes.set_mode(plan, scope, name, mode)
+    stored = modes.stored(plan, scope, name, {})
+    if mode and (scope != "user" or stored.mode != mode):
+        modes.set_mode(plan, scope, name, mode, strict=stored.strict and mode == "explicit")
     intent.write_choice(plan, scope, name, choice)
     homes = {profile.host: home_of(profile, plan.places) for profile in profiles if request.hosts}
     member = replace(members.member_of(fetched, choice, pack), new_homes=homes)
     done = reconcile(
         plan, scope, {**others, name: member}, Policy(restore=[name], restate=[name] if mode else [])
     )
-    return next(each for each in done.installs if each.name == name)
+    return next(each for each in done if each.name == name)
 
 
 def _refuse_to_displace(plan: Plan, before: Choice | None) -> None:
@@ -179,7 +181,7 @@ def upgrade(plan: Plan, pack: str | None, scope: str | None) -> list[Upgraded]:
     for each, names in installed(plan, pack, scope).items():
         old = open_scope(plan, each)
         new = {name: members.from_source(plan, each, name, old[name].choice) for name in names}
-        for done in reconcile(plan, each, old | new, Policy()).installs:
+        for done in reconcile(plan, each, old | new, Policy()):
             if done.name in names:
                 upgraded.append(_compare(old[done.name], done))
     return upgraded
@@ -216,7 +218,9 @@ def uninstall(plan: Plan, pack: str, scope: str | None, hosts: Sequence[str], pu
     return scope
 
 
-def rechoose(plan: Plan, scope: str, packs: Sequence[str], change: Callable[[Member], Choice]) -> Reconciled:
+def rechoose(
+    plan: Plan, scope: str, packs: Sequence[str], change: Callable[[Member], Choice]
+) -> list[Install]:
     found = open_scope(plan, scope)
     for name in packs:
         found[name] = replace(found[name], choice=change(found[name]))
@@ -232,13 +236,13 @@ def scopes_to_sync(plan: Plan) -> list[str]:
     return project or ["user"]
 
 
-def sync(plan: Plan, scope: str, pack: str | None = None) -> Reconciled:
+def sync(plan: Plan, scope: str, pack: str | None = None) -> list[Install]:
     found = open_scope(plan, scope)
     names = [name for name in found if pack in (None, name)]
     return reconcile(plan, scope, found, Policy(restore=names, restate=names))
 
 
-def survey(plan: Plan, scope: str) -> Reconciled:
+def survey(plan: Plan, scope: str) -> list[Install]:
     """Reconcile without restoring, to learn what the user has changed."""
     found = open_scope(plan, scope)
     return reconcile(plan, scope, found, Policy(restate=found))

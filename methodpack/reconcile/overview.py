@@ -9,8 +9,8 @@ from methodpack.reconcile import intent, receipt
 from methodpack.reconcile.installs import Install, work_out
 from methodpack.reconcile.instructions import block_state
 from methodpack.reconcile.members import at_pin
-from methodpack.reconcile.parts import naming
 from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.shared import naming
 from methodpack.runtime import activation
 from methodpack.runtime.places import SCOPES, ancestors
 

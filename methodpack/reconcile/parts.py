@@ -33,7 +33,6 @@ class Parts:
         self.records: list[Part] = []
         self.shared = SharedFiles(plan, last.shared)
         self._last = {self._key(part): part for part in last.parts}
-        self._preambles: dict[str, str] = {}
 
     def reconcile(self, wanted: Sequence[Wanted], strict: Collection[str]) -> None:
         """The `strict` packs stay installed, and want their blocks out of the model's sight."""
@@ -41,7 +40,7 @@ class Parts:
         leaving = [part for key, part in self._last.items() if key not in unique]
         for key, each in unique.items():
             with naming(each.part.path):
-                self._preambles[key[0]] = each.preamble
+                self.shared.preambles[key[0]] = each.preamble
                 if key not in self._last:
                     self._follow_move(each.part, leaving)
                 self.records.append(self._judge(each, self._last.get(key)))
@@ -75,7 +74,7 @@ class Parts:
         return last or replace(part, value=None)
 
     def _first_sight(self, part: Part, mine: Any) -> tuple[Part, Part | None]:
-        """For a part that no receipt knows: the part with what it displaces, and what counts as last written."""
+        """For a part that no receipt knows: it with what it displaces, and what counts as last written."""
         adopting = part.pack in self.policy.adopt or (not part.pack and bool(self.policy.adopt))
         if adopting:
             self.shared.adopt(part.path)
@@ -162,7 +161,7 @@ class Parts:
         if part.format != "ignore":  # That one is git's own file, and git named it.
             config.confine(self.plan, self.scope, part.path)
         text = self.plan.draft.text(part.path)
-        return self._preambles.get(self._key(part)[0], "") if text is None else text
+        return self.shared.preambles.get(self._key(part)[0], "") if text is None else text
 
     def _key(self, part: Part) -> Key:
         return self.plan.draft.real(part.path), part.address.keys, part.address.tag

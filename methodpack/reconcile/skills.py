@@ -11,9 +11,9 @@ from methodpack.packs.model import Content, Skill
 from methodpack.reconcile import config
 from methodpack.reconcile.files import WAY_OUT, File
 from methodpack.reconcile.installs import Install
-from methodpack.reconcile.parts import naming
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.receipt import FileRecord, Receipt
+from methodpack.reconcile.shared import naming
 from methodpack.runtime.files import decode
 from methodpack.runtime.places import slashed
 
@@ -23,7 +23,7 @@ def skill_files(install: Install) -> Iterator[File]:
         for skill in install.skills:
             files = _hidden(skill, readers) if install.stored.strict else skill.files
             for name, content in files.items():
-                yield File(install.name, f"{root}/{skill.folder}/{name}", *content)
+                yield File(install.name, f"{root}/{skill.folder}/{name}", *content, in_skill=True)
 
 
 def _hidden(skill: Skill, readers: Sequence[Host]) -> dict[str, Content]:
@@ -46,6 +46,7 @@ def _hidden(skill: Skill, readers: Sequence[Host]) -> dict[str, Content]:
 def prepare_folders(plan: Plan, install: Install, last: Receipt, adopting: bool) -> None:
     """Refuse a clash, and move a skill that changes folder so that the user's edits go with it."""
     real = plan.draft.real
+    _refuse_own_source(plan, install)
     before = last.packs[install.name].skills if install.name in last.packs else {}
     seen = {
         root: {each: host.name for host in hosts for each in host.all_roots(install.name)}
@@ -60,6 +61,17 @@ def prepare_folders(plan: Plan, install: Install, last: Receipt, adopting: bool)
                 _refuse_clash(plan, install.name, folder, seen[folder.rpartition("/")[0]], {*old, *new})
             if leaving and plan.draft.read(f"{folder}/SKILL.md") is None:
                 _move(plan, install.scope, leaving.pop(), folder, last.files)
+
+
+def _refuse_own_source(plan: Plan, install: Install) -> None:
+    source = os.path.join(plan.places.project, install.member.choice.source)
+    if install.member.is_bundled or not os.path.isdir(source):
+        return
+    source = plan.draft.real(slashed(os.path.normpath(source)))
+    for folder in (each for skill in install.skills for each in install.folders(skill)):
+        if f"{plan.draft.real(folder)}/SKILL.md".removeprefix(f"{source}/") in install.pack.sources:
+            hint = "Keep the pack in a folder that no host reads, or leave out the host that reads this one."
+            raise Refusal("is the pack's own source, so it cannot be installed there too", hint, path=folder)
 
 
 def _refuse_clash(plan: Plan, pack: str, folder: str, seen: Mapping[str, str], ours: set[str]) -> None:
@@ -79,10 +91,9 @@ def _move(plan: Plan, scope: str, old: str, new: str, records: dict[str, FileRec
         return
     for path in sorted(on_disk):
         target = new + path.removeprefix(old)
-        if not os.path.islink(path) and (entry := plan.draft.entry(path)) and plan.draft.read(target) is None:
+        if not os.path.islink(path) and plan.draft.entry(path) and plan.draft.read(target) is None:
             config.confine(plan, scope, path)
             config.confine(plan, scope, target)
-            plan.draft.write(target, entry.data, executable=bool(entry.mode & 0o100))
-            plan.draft.delete(path)
+            plan.draft.move(path, target)
             if path in records:
                 records[target] = records.pop(path)

@@ -7,9 +7,10 @@ from methodpack.formats.address import Address
 from methodpack.hosts.host import Host
 from methodpack.reconcile import editors, launcher
 from methodpack.reconcile.installs import Install
-from methodpack.reconcile.parts import Wanted, naming
+from methodpack.reconcile.parts import Wanted
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.receipt import Part
+from methodpack.reconcile.shared import naming
 
 EVENT = "status"
 # The full stop keeps the shell from trimming the input's last newline.

@@ -20,7 +20,7 @@ SCHEMA = f"""
     BEGIN;
     CREATE TABLE blobs (digest TEXT PRIMARY KEY, data BLOB);
     CREATE TABLE changes (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL, command TEXT, state TEXT, steps BLOB
+        id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL, home TEXT, command TEXT, state TEXT, steps BLOB
     );
     PRAGMA user_version = {FORMAT};
     COMMIT;
@@ -34,6 +34,7 @@ StoredStep = tuple[str, Reference, Reference]
 class Change(NamedTuple):
     id: int
     time: float
+    home: str
     command: str
     state: State
     steps: list[StoredStep]
@@ -44,6 +45,7 @@ class Store:
 
     def __init__(self, places: Places) -> None:
         self.path = f"{places.state}/store.db"
+        self._home = places.home
         self._connection: sqlite3.Connection | None = None
 
     def close(self) -> None:
@@ -63,8 +65,8 @@ class Store:
 
     def changes(self) -> list[Change]:
         """Newest first."""
-        rows = self._query("SELECT id, time, command, state, steps FROM changes ORDER BY id DESC")
-        return [Change._make([*row[:4], msgspec.json.decode(row[4], type=list[StoredStep])]) for row in rows]
+        rows = self._query("SELECT id, time, home, command, state, steps FROM changes ORDER BY id DESC")
+        return [Change._make([*row[:5], msgspec.json.decode(row[5], type=list[StoredStep])]) for row in rows]
 
     def steps(self, change: Change) -> list[Step]:
         def entry(reference: Reference) -> Entry | None:
@@ -82,8 +84,10 @@ class Store:
     def begin(self, command: str, steps: Sequence[StoredStep], blobs: Mapping[str, bytes]) -> None:
         with self._writer() as db:
             db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs.items())
-            row = (time.time(), command, msgspec.json.encode(steps))
-            db.execute("INSERT INTO changes (time, command, state, steps) VALUES (?, ?, 'pending', ?)", row)
+            row = (time.time(), self._home, command, msgspec.json.encode(steps))
+            db.execute(
+                "INSERT INTO changes (time, home, command, state, steps) VALUES (?, ?, ?, 'pending', ?)", row
+            )
 
     def finish(self, undoes: int | None) -> None:
         with self._writer() as db:

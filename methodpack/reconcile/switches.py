@@ -36,6 +36,11 @@ def switch_mode(
         restate_file(plan, plan.places.expand(path), pack, mode)
     for name in covered(plan, pack):
         _note_overrides(plan, name, scopes, mode)
+        elsewhere = [
+            each for each in SCOPES if each not in scopes and name in intent.read_choices(plan, each)
+        ]
+        if strict and elsewhere:
+            plan.note(f"The skills of {name} at {elsewhere[0]} scope are not hidden without --strict there.")
     return done
 
 
@@ -60,7 +65,7 @@ def set_mode(plan: Plan, scope: str, pack: str | None, mode: str, strict: bool =
     modes.set_mode(plan, scope, pack and intent.check_name(pack), mode, strict)
     names = [name for name in found if pack in (None, name)]
     done = reconcile(plan, scope, found, Policy(restate=names))
-    return [install for install in done.installs if install.name in names]
+    return [install for install in done if install.name in names]
 
 
 def set_setting(plan: Plan, scope: str, pack: str, key: str, value: str) -> None:
@@ -130,6 +135,9 @@ def switch_skill(plan: Plan, word: str, enabled: bool, pack: str | None, scope: 
 
     for owner in owners:
         rechoose(plan, owner.scope, [owner.name], change)
+    if edited := next((each for each in plan.deviations if each.kind == "released"), None):
+        hint = "Copy them somewhere safe, run `methodpack resolve PATH --take-new`, and disable it again."
+        raise Refusal("has your edits, which disabling would remove", hint, path=edited.path)
     return owners
 
 
@@ -151,9 +159,7 @@ def use_profile(plan: Plan, name: str, pack: str | None, scope: str | None) -> l
         for name in names:
             if profile.mode and modes.stored(plan, each, name, {}).mode != profile.mode:
                 set_mode(plan, each, name, profile.mode)
-        moved += [
-            install for install in rechoose(plan, each, names, change).installs if install.name in names
-        ]
+        moved += [install for install in rechoose(plan, each, names, change) if install.name in names]
     if not moved:
         raise Refusal(
             f"no pack is installed for {profile.host}", f"Run `methodpack install --host {profile.name}`."

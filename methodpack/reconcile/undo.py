@@ -14,6 +14,8 @@ def undo_latest(plan: Plan) -> Change:
     change = next((each for each in plan.store.changes() if each.state == "done"), None)
     if change is None:
         raise Refusal("there is nothing to undo", "`methodpack history` lists what was done.")
+    if change.home != plan.places.home:
+        raise Refusal(f"the latest change was made in another home, {change.home}, and cannot be undone here")
     steps = plan.store.steps(change)
     folders = [step.path for step in steps if step.is_folder and step.after is None]
     for step in {step.path: step for step in steps}.values():

@@ -76,7 +76,8 @@ def read_tables(places: Places, pack: str) -> list[Table]:
 def parse_marker(data: bytes) -> Marker:
     """`packs` is null for all of them. A marker made or damaged by hand still means attached."""
     try:
-        return {"packs": None, "label": "", **json.loads(data)}
+        found = {"packs": None, "label": "", **json.loads(data)}
+        return {"packs": found["packs"] and list(map(str, found["packs"])), "label": str(found["label"])}
     except (ValueError, TypeError):
         return {"packs": None, "label": ""}
 
