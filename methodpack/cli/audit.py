@@ -6,10 +6,14 @@ from typing import Annotated
 
 import typer
 
+from methodpack.cli import session
 from methodpack.cli.brake_targets import Project, project_of
 from methodpack.cli.options import Json
 from methodpack.cli.output import as_json, count, say, short, table
 from methodpack.errors import unknown
+from methodpack.hosts.catalog import find_profile, load_catalog
+from methodpack.runtime.audit import KINDS, entries
+from methodpack.runtime.places import inside
 
 app = typer.Typer()
 
@@ -45,11 +49,6 @@ def audit(
     json: Json = False,
 ) -> None:
     """List brakes, denials, budget marks and handoffs, newest first."""
-    from methodpack.cli import session
-    from methodpack.hosts.catalog import find_profile, load_catalog
-    from methodpack.runtime.audit import KINDS, entries
-    from methodpack.runtime.places import inside
-
     places = session.here()
     if strange := [each for each in kind or () if each not in KINDS]:
         raise unknown("kind", strange[0], list(KINDS))

@@ -3,6 +3,17 @@
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from methodpack.brake.brakes import Brake
+from methodpack.brake.budgets import Standing
+from methodpack.reconcile.plan import Plan
+from methodpack.runtime.places import Places
+from methodpack.brake import changes, conversations
+from methodpack.cli import session
+from methodpack.runtime.audit import record
+from methodpack.brake import brakes, changes
+from methodpack.brake import brakes, conversations, reach
+from methodpack.brake import conversations
+from methodpack.brake import meter
 
 from methodpack.cli import budget
 from methodpack.cli.brake_targets import Project, conclude, project_of, report_reach
@@ -11,11 +22,6 @@ from methodpack.cli.output import as_json, say, table
 from methodpack.errors import Refusal
 
 if TYPE_CHECKING:
-    from methodpack.brake.brakes import Brake
-    from methodpack.brake.budgets import Standing
-    from methodpack.reconcile.plan import Plan
-    from methodpack.runtime.places import Places
-
 app = typer.Typer(
     name="brake",
     help="Stop agents at their next tool call.",
@@ -44,10 +50,6 @@ def on(
     yes: Yes = False,
 ) -> None:
     """Deny every further tool call: everywhere, in a project or in a conversation."""
-    from methodpack.brake import changes, conversations
-    from methodpack.cli import session
-    from methodpack.runtime.audit import record
-
     places = session.here()
     folder, name = _target(places, project, conversation, [])
     plan, brake = session.write(lambda plan: changes.put_on(plan, folder, name, reason), dry_run)
@@ -68,10 +70,6 @@ def off(
     project: Project = None, conversation: Conversation = None, dry_run: DryRun = False, yes: Yes = False
 ) -> None:
     """Release every brake, or the one named. A spent budget stops nothing more in this period."""
-    from methodpack.brake import brakes, changes
-    from methodpack.cli import session
-    from methodpack.runtime.audit import record
-
     places = session.here()
     braked = [each.session for each in brakes.read(places)] if conversation else []
     folder, name = _target(places, project, conversation, braked, must_exist=False)
@@ -101,9 +99,6 @@ def off(
 @app.command(epilog="Example: methodpack brake status --json")
 def status(json: Json = False) -> None:
     """Show the brakes that are on, the hosts that obey them, and the recent conversations."""
-    from methodpack.brake import brakes, conversations, reach
-    from methodpack.cli import session
-
     places = session.here()
     found, stopping = brakes.read(places), _stopping(places)
     recent = conversations.recent(places)[:SHOWN_CONVERSATIONS]
@@ -131,8 +126,6 @@ def status(json: Json = False) -> None:
 def _target(
     places: "Places", project: str | None, conversation: str | None, ids: list[str], must_exist: bool = True
 ) -> tuple[str, str]:
-    from methodpack.brake import conversations
-
     if conversation is None:
         return project_of(places, project, must_exist), ""
     if project is not None or not conversation.strip():
@@ -142,8 +135,6 @@ def _target(
 
 def _stopping(places: "Places") -> list["Standing"]:
     """A fault in the budgets must not keep a brake from being seen or released."""
-    from methodpack.brake import meter
-
     try:
         return [each for each in meter.survey(places, catch_up=False) if each.stops]
     except Refusal as error:

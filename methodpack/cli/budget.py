@@ -4,14 +4,19 @@ import re
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from methodpack.brake.budgets import Standing
+from methodpack.brake import changes, meter
+from methodpack.brake.budgets import Budget
+from methodpack.cli import session
+from methodpack.runtime import audit
+from methodpack.brake import meter
+from methodpack.brake import changes
 
 from methodpack.cli.brake_targets import Project, conclude, project_of, report_reach
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, say, table
 
 if TYPE_CHECKING:
-    from methodpack.brake.budgets import Standing
-
 app = typer.Typer(
     name="budget",
     help="Limit the tokens that Claude Code, Codex and Gemini use.",
@@ -58,11 +63,6 @@ def set_(
     yes: Yes = False,
 ) -> None:
     """Set the budget of all projects together, or of one. It warns at 80% and 100%."""
-    from methodpack.brake import changes, meter
-    from methodpack.brake.budgets import Budget
-    from methodpack.cli import session
-    from methodpack.runtime import audit
-
     places = session.here()
     folder = project_of(places, project)
     budget = Budget(folder, parse_tokens(tokens), daily, stop, audit.now() if from_now else "", "")
@@ -81,9 +81,6 @@ def set_(
 @app.command(epilog="Example: methodpack budget show --json")
 def show(json: Json = False) -> None:
     """Show each budget and how much of it is used."""
-    from methodpack.brake import meter
-    from methodpack.cli import session
-
     standings = meter.survey(session.here(), catch_up=True)
     if json:
         as_json({"budgets": [fields(each) for each in standings]})
@@ -104,10 +101,6 @@ def _row(standing: "Standing") -> tuple[str, str, str]:
 @app.command(epilog="Example: methodpack budget clear --project .")
 def clear(project: Project = None, dry_run: DryRun = False, yes: Yes = False) -> None:
     """Remove the budget of all projects together, or that of one."""
-    from methodpack.brake import changes
-    from methodpack.cli import session
-    from methodpack.runtime import audit
-
     places = session.here()
     folder = project_of(places, project, must_exist=False)
     plan, cleared = session.write(lambda plan: changes.clear_budget(plan, folder), dry_run)

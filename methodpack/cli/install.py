@@ -18,7 +18,7 @@ from methodpack.cli.options import (
     scope_name,
 )
 from methodpack.cli.output import as_json, count, say
-from methodpack.reconcile import operations
+from methodpack.reconcile import installing, operations
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.switches import switch_skill
 
@@ -61,11 +61,11 @@ def install(
     yes: Yes = False,
 ) -> None:
     """Install a pack into the hosts named, or else those found on this machine."""
-    request = operations.Request(
+    request = installing.Request(
         source, scope_name(scope), host or (), mode and mode.value, name, plugin, skill or (), prefix
     )
     plan, done = session.write(
-        lambda plan: operations.install(plan, request), dry_run, ask=not yes, allow_hooks=allow_hooks
+        lambda plan: installing.install(plan, request), dry_run, ask=not yes, allow_hooks=allow_hooks
     )
     if plan.steps:
         plan.notes[:0] = [f"{done.name}: {note}" for note in done.pack.notes]

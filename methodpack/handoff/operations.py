@@ -9,7 +9,7 @@ from methodpack.handoff.redaction import excerpt
 from methodpack.handoff.settings import PACK
 from methodpack.hosts.catalog import find_profile, recorded_name
 from methodpack.hosts.profile import Profile
-from methodpack.reconcile import intent, operations
+from methodpack.reconcile import installing, intent, operations
 from methodpack.reconcile.plan import Plan
 from methodpack.runtime.places import SCOPES
 
@@ -52,7 +52,7 @@ def move(plan: Plan, profile: Profile, given: Work) -> sealing.Sealed | None:
     if not any(
         PACK in intent.read_choices(plan, scope).keys() - _lacking(plan, scope, profile) for scope in SCOPES
     ):
-        operations.install(plan, operations.Request(PACK, hosts=[recorded_name(profile)]))
+        installing.install(plan, installing.Request(PACK, hosts=[recorded_name(profile)]))
     if shared := [name for name in _lacking(plan, "project", profile) if name != PACK]:
         plan.note(
             f"The project's {', '.join(shared)} is not set up for {profile.title}. That would change "
