@@ -1,27 +1,21 @@
 """brake."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+
+from methodpack.brake import brakes, changes, conversations, meter, reach
 from methodpack.brake.brakes import Brake
 from methodpack.brake.budgets import Standing
-from methodpack.reconcile.plan import Plan
-from methodpack.runtime.places import Places
-from methodpack.brake import changes, conversations
-from methodpack.cli import session
-from methodpack.runtime.audit import record
-from methodpack.brake import brakes, changes
-from methodpack.brake import brakes, conversations, reach
-from methodpack.brake import conversations
-from methodpack.brake import meter
-
-from methodpack.cli import budget
+from methodpack.cli import budget, session
 from methodpack.cli.brake_targets import Project, conclude, project_of, report_reach
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, say, table
 from methodpack.errors import Refusal
+from methodpack.reconcile.plan import Plan
+from methodpack.runtime.audit import record
+from methodpack.runtime.places import Places
 
-if TYPE_CHECKING:
 app = typer.Typer(
     name="brake",
     help="Stop agents at their next tool call.",
@@ -124,7 +118,7 @@ def status(json: Json = False) -> None:
 
 
 def _target(
-    places: "Places", project: str | None, conversation: str | None, ids: list[str], must_exist: bool = True
+    places: Places, project: str | None, conversation: str | None, ids: list[str], must_exist: bool = True
 ) -> tuple[str, str]:
     if conversation is None:
         return project_of(places, project, must_exist), ""
@@ -133,7 +127,7 @@ def _target(
     return "", conversations.find(places, conversation.strip(), ids)
 
 
-def _stopping(places: "Places") -> list["Standing"]:
+def _stopping(places: Places) -> list["Standing"]:
     """A fault in the budgets must not keep a brake from being seen or released."""
     try:
         return [each for each in meter.survey(places, catch_up=False) if each.stops]

@@ -1,16 +1,16 @@
 """What the brake, budget and audit commands share: naming a project, and saying what holds where."""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from methodpack.brake.reach import reach
+from methodpack.cli import changes, session
 from methodpack.cli.output import say, short
 from methodpack.errors import Refusal
+from methodpack.reconcile.plan import Plan
 from methodpack.runtime.places import Places, locate
-
-if TYPE_CHECKING:
-    from methodpack.reconcile.plan import Plan
 
 Project = Annotated[
     str | None, typer.Option("--project", metavar="PATH", help="Only this project; `.` for the one here.")
@@ -29,10 +29,8 @@ def project_of(places: Places, path: str | None, must_exist: bool = True) -> str
     return folder.cwd
 
 
-def conclude(plan: "Plan", done: str, would: str, next_step: str) -> None:
+def conclude(plan: Plan, done: str, would: str, next_step: str) -> None:
     """A dry run says what it would do, since a diff leaves out the state folder."""
-    from methodpack.cli import changes, session
-
     if plan.options.dry_run:
         say(would)
         changes.remarks(plan)
@@ -43,8 +41,6 @@ def conclude(plan: "Plan", done: str, would: str, next_step: str) -> None:
 
 def report_reach(places: Places, project: str) -> bool:
     """False when no host is known to obey."""
-    from methodpack.brake.reach import reach
-
     hosts, gaps = reach(locate(places.env, project) if project else places)
     if hosts:
         say(f"Hosts that obey: {', '.join(hosts)}.")

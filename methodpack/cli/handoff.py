@@ -2,22 +2,30 @@
 
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
+import msgspec
 import typer
 
+from methodpack.cli import changes, session
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, say, table
 from methodpack.errors import Refusal
-
-if TYPE_CHECKING:
-    from methodpack.handoff.envelope import Verified
-    from methodpack.handoff.overview import Standing
-    from methodpack.handoff.sealing import Sealed
-    from methodpack.reconcile.plan import Plan
-    from methodpack.runtime.places import Places
+from methodpack.handoff import envelope, keys, operations, overview, rendering, sealing, shelf
+from methodpack.handoff.envelope import Verified
+from methodpack.handoff.overview import Standing
+from methodpack.handoff.record import Work, timestamp
+from methodpack.handoff.redaction import excerpt
+from methodpack.handoff.rendering import one_line
+from methodpack.handoff.sealing import Sealed
+from methodpack.handoff.settings import PACK
+from methodpack.hosts.catalog import find_profile, load_catalog
+from methodpack.reconcile.plan import Plan
+from methodpack.runtime import activation, audit, gate
+from methodpack.runtime.places import Places
 
 app = typer.Typer()
 handoff_app = typer.Typer(help="Carry work to another host, or to a teammate.", no_args_is_help=True)
@@ -35,9 +43,6 @@ IdOrFile = Annotated[
 @handoff_app.command(epilog='Example: methodpack handoff create --next "Run the migration"')
 def create(goal: Goal = "", steps: Next = None, dry_run: DryRun = False, yes: Yes = False) -> None:
     """Seal a handoff from this workspace's latest conversation."""
-    from methodpack.handoff import operations
-    from methodpack.handoff.record import Work
-
     given = Work(goal=goal, next=tuple(steps or ()))
     plan, sealed = _write(lambda plan: operations.create(plan, given), dry_run, yes)
     _announce(plan, sealed)
@@ -54,13 +59,6 @@ def to(
     yes: Yes = False,
 ) -> None:
     """Seal a handoff, put your packs on another host, and start it."""
-    import shutil
-
-    from methodpack.cli import changes, session
-    from methodpack.handoff import operations
-    from methodpack.handoff.record import Work
-    from methodpack.hosts.catalog import find_profile, load_catalog
-
     places = session.here()
     profile = find_profile(load_catalog(places), host)
     program = profile.program and shutil.which(profile.program, path=places.env.get("PATH", ""))
@@ -92,9 +90,6 @@ def to(
 @handoff_app.command("list", epilog="Example: methodpack handoff list --json")
 def list_(json: Json = False) -> None:
     """List this workspace's handoffs, newest first."""
-    from methodpack.cli import session
-    from methodpack.handoff import overview, shelf
-
     places = session.here()
     rows = [_row(overview.standing(places, each)) for each in shelf.stored(places)]
     if json:
@@ -109,11 +104,6 @@ def list_(json: Json = False) -> None:
 @handoff_app.command(epilog="Example: methodpack handoff show")
 def show(handoff: IdOrFile = None, json: Json = False) -> None:
     """Print a handoff as a model would get it. This does not use it up."""
-    import msgspec
-
-    from methodpack.cli import session
-    from methodpack.handoff import rendering
-
     places = session.here()
     verified = _verified(places, handoff)
     text = rendering.render(places, verified)
@@ -126,9 +116,6 @@ def show(handoff: IdOrFile = None, json: Json = False) -> None:
 @handoff_app.command(epilog="Example: methodpack handoff verify from-ana.json")
 def verify(handoff: IdOrFile = None, json: Json = False) -> None:
     """Check a handoff's signature, key, project and expiry."""
-    from methodpack.cli import session
-    from methodpack.handoff.record import timestamp
-
     record, key, signer, _ = _verified(session.here(), handoff)
     expires = timestamp(record.expires)
     if json:
@@ -147,8 +134,6 @@ def export(
     yes: Yes = False,
 ) -> None:
     """Write out a signed handoff, for a teammate to import."""
-    from methodpack.cli import session
-
     places = session.here()
     verified = _verified(places, handoff)
     if output:
@@ -166,10 +151,6 @@ def import_(
     yes: Yes = False,
 ) -> None:
     """Take in a teammate's handoff, for the next conversation in this workspace."""
-    from methodpack.cli import session
-    from methodpack.handoff import envelope, operations, rendering
-    from methodpack.runtime import audit
-
     places = session.here()
     try:
         verified = envelope.verify(places, places.expand(file))
@@ -198,9 +179,6 @@ def trust(
     json: Json = False,
 ) -> None:
     """Accept handoffs signed with a key. Without one, list your own key and those you trust."""
-    from methodpack.cli import session
-    from methodpack.handoff import keys, operations
-
     if key is not None:
         plan, _ = _write(lambda plan: operations.trust(plan, key, None if remove else name), dry_run, yes)
         session.conclude(plan, f"Handoffs signed with that key are {'no longer ' * remove}accepted.")
@@ -216,17 +194,12 @@ def trust(
         say("No key is trusted yet. Your own is made when you first seal a handoff.")
 
 
-def _write(operation: "Callable[[Plan], T]", dry_run: bool, yes: bool) -> "tuple[Plan, T]":
-    from methodpack.cli import session
-    from methodpack.handoff.redaction import excerpt
-
+def _write(operation: Callable[[Plan], T], dry_run: bool, yes: bool) -> tuple[Plan, T]:
     command = shlex.join(["methodpack", *(excerpt(word, 200) for word in sys.argv[1:])])
     return session.write(operation, dry_run, ask=not yes, command=command)
 
 
-def _verified(places: "Places", word: str | None) -> "Verified":
-    from methodpack.handoff import envelope, shelf
-
+def _verified(places: Places, word: str | None) -> Verified:
     try:
         if word and os.path.isfile(path := places.expand(word)):
             return envelope.verify(places, path)
@@ -237,9 +210,7 @@ def _verified(places: "Places", word: str | None) -> "Verified":
         raise error.at(path) from None
 
 
-def _announce(plan: "Plan", sealed: "Sealed") -> None:
-    from methodpack.handoff import rendering, sealing
-
+def _announce(plan: Plan, sealed: Sealed) -> None:
     record = sealed.verified.record
     if plan.options.dry_run:
         say(rendering.render(plan.places, sealed.verified))
@@ -249,10 +220,7 @@ def _announce(plan: "Plan", sealed: "Sealed") -> None:
     say(f"Sealed handoff {record.id}{origin}: {rendering.one_line(record.work.goal, 100)}")
 
 
-def _next_step(places: "Places") -> str:
-    from methodpack.handoff.settings import PACK
-    from methodpack.runtime import activation, gate
-
+def _next_step(places: Places) -> str:
     if not gate.read_cards(places, PACK):
         return f"Next: `methodpack install {PACK}`, so that a host can be given it."
     if activation.resolve(places, PACK, {})[0].value != "auto":
@@ -260,11 +228,8 @@ def _next_step(places: "Places") -> str:
     return "Next: start a conversation in this folder, in any host."
 
 
-def _row(standing: "Standing") -> dict[str, Any]:
+def _row(standing: Standing) -> dict[str, Any]:
     """Of a handoff that is rejected, nothing is shown but the reason."""
-    from methodpack.handoff.record import timestamp
-    from methodpack.handoff.rendering import one_line
-
     facts = dict.fromkeys(("created", "expires", "host", "reason", "goal", "signer"), "")
     if standing.verified:
         record = standing.verified.record

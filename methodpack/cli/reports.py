@@ -3,19 +3,23 @@
 import signal
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import msgspec
 import typer
 
+from methodpack.cli import changes, findings, session
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, refusal, say, short, table
 from methodpack.cli.prose import paragraph
 from methodpack.doctor.check import Check, healthy
+from methodpack.doctor.examine import examine
+from methodpack.doctor.live.proof import Proof
+from methodpack.doctor.live.prove import prove
 from methodpack.errors import Refusal
+from methodpack.reconcile import operations
+from methodpack.reconcile.status import CHARACTERS_PER_TOKEN, gather
 from methodpack.runtime.places import SCOPES, Places
-
-if TYPE_CHECKING:
-    from methodpack.doctor.live.proof import Proof
 
 app = typer.Typer()
 
@@ -23,11 +27,6 @@ app = typer.Typer()
 @app.command(epilog="Example: methodpack status")
 def status(json: Json = False) -> None:
     """Show each pack on each host: its mode, what enforces that, and its standing cost."""
-    import msgspec
-
-    from methodpack.cli import session
-    from methodpack.reconcile.status import CHARACTERS_PER_TOKEN, gather
-
     plan, found = session.look(gather)
     if json:
         as_json(msgspec.to_builtins(found))
@@ -79,10 +78,6 @@ def doctor(
     json: Json = False,
 ) -> None:
     """Check the config, the installed files and the hooks. Writes nothing without --fix."""
-    from methodpack.cli import changes, findings, session
-    from methodpack.doctor.examine import examine
-    from methodpack.reconcile import operations
-
     for scope in SCOPES if fix else ():
         try:
             plan, _ = session.write(partial(operations.sync, scope=scope), dry_run)
@@ -106,9 +101,7 @@ def doctor(
     raise typer.Exit(not healthy(every))
 
 
-def _probe(places: Places, hosts: Sequence[str], checks: Sequence[Check], deadline: float) -> "list[Proof]":
-    from methodpack.doctor.live.prove import prove
-
+def _probe(places: Places, hosts: Sequence[str], checks: Sequence[Check], deadline: float) -> list[Proof]:
     # Being told to end must clear the stand-ins away, as Ctrl-C does.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
