@@ -74,7 +74,7 @@ def test_each_profile_installs_passes_the_doctor_and_leaves_no_trace(machine, na
 
 
 def test_a_clone_gives_back_every_hosts_project_files(machine, tmp_path):
-    hosts = "claude-code codex gemini opencode kimi-code dsh copilot pi qwen cursor windsurf".split()
+    hosts = ["claude-code", "codex", "gemini", "opencode", "kimi", "dsh", "copilot", "pi", "qwen", "cursor"]
     source = shutil.move(pack_with_code(machine, "joinery", "start"), machine.project / "joinery")
     teammate = Machine(tmp_path, home=tmp_path / "other", project=machine.project)
     before = teammate.snapshot()

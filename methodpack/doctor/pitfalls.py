@@ -70,5 +70,6 @@ def without_bom(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
     for path in sorted({part.path for part in parts if part.format in ("json", "jsonc")}):
         if (plan.draft.text(path) or "").startswith(BOM):
             breaks = host.profile.bom_breaks
-            detail = f"{path} starts with a byte order mark, which {'this host rejects' if breaks else 'some hosts reject'}"
+            who = "this host rejects" if breaks else "some hosts reject"
+            detail = f"{path} starts with a byte order mark, which {who}"
             yield Check("settings", "error" if breaks else "warning", detail, "Save it as UTF-8 without one.")

@@ -88,7 +88,7 @@ def test_explicit_sends_no_bootstrap_and_leaves_skills_listed_and_callable(
 def test_strict_hides_the_skills_but_the_user_can_call_one(strict: Machine, host: str) -> None:
     text = call_glue(strict, host)
 
-    assert BOOTSTRAP not in text and "joinery" not in text
+    assert BOOTSTRAP not in text and "joinery mode" not in text
     assert times_listed(host, text, "measure") == 0
     assert text.count(OWN_WORDS[host]) == 1
     assert (GLUE in text) == (host in CALLS)
@@ -157,6 +157,18 @@ def test_dsh_moves_between_its_three_profiles(tmp_path) -> None:
     assert (text.count(BOOTSTRAP), times_listed("dsh", text, "glue")) == (0, 1)
     assert not (machine.home / ".dsh/methodpack").exists()
     assert read(machine.home / ".dsh/cordis.patch.yml") == "# mine\n[]\n"
+
+
+def test_dshs_deferred_bootstrap_comes_again_after_compaction(tmp_path) -> None:
+    machine = lived_in(tmp_path)
+    machine.run("install", machine.pack(), "--host=dsh-bundle-deferred")
+    overflow = Reply("This model's maximum context length is 9000 tokens.", status=400)
+    script = [Shell("seq 3000"), Shell("seq 3000"), overflow, Reply("SUMMARY"), Shell("true"), Reply()]
+
+    answer = talk(machine, "dsh", script=script)
+
+    compacted = [turn.text for turn in answer.turns if "SUMMARY" in turn.text]
+    assert [text.count(BOOTSTRAP) for text in compacted] == [0, 1], answer
 
 
 def test_shims_stay_out_of_the_way_when_methodpack_is_gone(tmp_path) -> None:

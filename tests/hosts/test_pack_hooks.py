@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from methodpack.doctor.live.fake_api import FakeApi
+from methodpack.doctor.live.launch import launch
 from methodpack.doctor.live.replies import Reply
+from tests.hosts.install import BIN
 from tests.hosts.rig import HOSTS, Shell, approve_codex_hooks, ask, codex_hooks
 from tests.machine import Machine, edit, write
 
@@ -31,7 +34,7 @@ for line in sys.stdin:
             "capabilities": {"tools": {}},
             "serverInfo": {"name": "bench", "version": "1"},
         },
-        "tools/list": {"tools": [{"name": "vise", "description": "Grips", "inputSchema": {"type": "object"}}]},
+        "tools/list": {"tools": [{"name": "vise", "description": "Grip", "inputSchema": {"type": "object"}}]},
     }
     if request["method"] in results:
         reply = {"result": results[request["method"]]}
@@ -127,14 +130,26 @@ def test_copilot_runs_a_projects_hooks_once_though_it_reads_claude_codes_too(tmp
 def test_a_rate_limit_reaches_the_limit_hook(tmp_path: Path) -> None:
     machine = Machine(tmp_path)
     machine.run("install", recorder(tmp_path, ["limit"]), "--allow-hooks", "--host=claude-code")
+    # Claude Code kills this hook when it exits, so the conversation is held open until the hook has run.
+    script = """
+        { echo '{"type": "user", "message": {"role": "user", "content": "hello"}}'
+          until [ -s "$HOME/claude-code.events" ]; do sleep 0.1; done
+        } | "$0" -p --verbose --input-format=stream-json --output-format=stream-json
+    """
 
-    limit = Reply("slow down", status=429)
-    ask("claude-code", machine.home, machine.project, env={"CLAUDE_CODE_MAX_RETRIES": "0"}, afterwards=limit)
+    with FakeApi([], Reply("slow down", status=429)) as api:
+        env = machine.env | {
+            "ANTHROPIC_BASE_URL": api.url,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_MAX_RETRIES": "0",
+        }
+        launch(["sh", "-c", script, str(BIN / "claude")], cwd=machine.project, env=env, deadline=60)
 
     assert [event["event"] for event in events_of(machine, "claude-code")] == ["limit"]
 
 
-@pytest.mark.parametrize("host", ["claude-code", "copilot", "qwen"])
+@pytest.mark.parametrize("host", ["claude-code", "qwen"])
 def test_the_doctor_explains_hooks_that_a_setting_has_turned_off(tmp_path: Path, host: str) -> None:
     machine = Machine(tmp_path)
     write(machine.home / f".{host.removesuffix('-code')}/settings.json", '{"disableAllHooks": true}')

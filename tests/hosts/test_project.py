@@ -51,7 +51,7 @@ def test_a_teammate_without_methodpack_gets_the_block_and_no_error(
     answer = in_trusted_project(Machine(tmp_path, project=shop.project), host)
 
     assert answer.exit_code == 0, answer
-    assert "methodpack" not in answer.stdout + answer.stderr
+    assert "hook" not in (answer.stdout + answer.stderr).lower()
     assert POINTER in answer.text and BOOTSTRAP not in answer.text
 
 
