@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-hosts bench demo
+.PHONY: test test-hosts bench demo docs
 
 test: .venv/ready
 	$(BIN)/ruff check .
@@ -19,6 +19,10 @@ test-hosts: .venv/ready
 # Options go in ARGS: make bench ARGS=--help. Silent, so that the output is only the report.
 bench: .venv/ready
 	@$(BIN)/python -m benchmarks $(ARGS)
+
+docs: .venv/ready
+	$(BIN)/python -m docs.generate_commands
+	$(BIN)/python -m docs.generate_hosts
 
 demo: .venv/ready
 	$(BIN)/python docs/demo.py

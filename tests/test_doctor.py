@@ -91,3 +91,14 @@ def test_a_block_past_codexs_limit_is_reported(machine):
     write(machine.project / "AGENTS.md", "A rule of the house.\n" * 1600)
     machine.run("install", "--scope", "project", "--host", "codex")
     assert [each["name"] for each in machine.findings()] == ["block-limit"]
+
+
+def test_a_reworded_block_that_outlasts_its_pack_is_reported(installed):
+    edit(installed.home / ".codex/AGENTS.md", "is active", "is on")
+    installed.run("uninstall", "joinery")
+    assert "orphans" in [each["name"] for each in installed.findings()]
+
+
+def test_status_says_when_a_host_without_a_gate_is_out_of_step(installed):
+    (pack,) = installed.run("status", "--json", env={"JOINERY_AUTO_CONNECT": "0"}).json["packs"]
+    assert [each["enforcement"] for each in pack["hosts"]] == ["enforced", "out of step"]

@@ -7,10 +7,10 @@ import sys
 import time
 from dataclasses import replace
 
-import msgspec
 import pytest
 
-from methodpack.doctor.live import judge, settings, trial
+from methodpack import bundled
+from methodpack.doctor.live import judge, settings
 from methodpack.doctor.live.evidence import Sent
 from methodpack.doctor.live.expected import OwnFile, PackDue, SkillDue
 from methodpack.runtime.gate import stand_down
@@ -269,11 +269,12 @@ def test_a_host_without_a_probe_is_unproven(probed):
     assert "unproven" in live(probed, "--host", "generic", code=1)["live"]["detail"]
 
 
-def test_a_host_whose_endpoint_an_administrator_can_set_is_not_started(probed, monkeypatch):
-    managed, probe_of = write(probed.root / "managed.json", "{}"), trial.probe_of
-    monkeypatch.setattr(
-        trial, "probe_of", lambda profile: msgspec.structs.replace(probe_of(profile), managed=(str(managed),))
+def test_a_host_whose_endpoint_an_administrator_can_set_is_not_started(probed):
+    managed = write(probed.root / "managed.json", "{}")
+    profile = read(bundled.PROFILES / "claude-code.toml").replace(
+        "/etc/claude-code/managed-mcp.json", str(managed)
     )
+    write(probed.home / ".config/methodpack/profiles/claude-code.toml", profile)
 
     assert live(probed)["live"]["detail"].startswith(f"unproven: {managed}")
     assert not (probed.root / "notes.json").exists()

@@ -10,7 +10,8 @@ from methodpack.hosts.profile import Instructions
 from methodpack.hosts.reading import View, hidden_by
 from methodpack.reconcile.installs import Install
 from methodpack.reconcile.instructions import block_state
-from methodpack.reconcile.overview import blocks_read, resolved
+from methodpack.reconcile.operations import installed
+from methodpack.reconcile.overview import block_copies, blocks_read, resolved
 from methodpack.reconcile.plan import Plan
 from methodpack.runtime.places import ancestors, inside
 
@@ -87,3 +88,14 @@ def follows_mode(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
         )
         command = f"methodpack activation-mode {decision.value} --pack {install.name} --scope {install.scope}"
         yield Check("mode", "warning", detail, f"Run `{command}`.")
+
+
+def orphans(plan: Plan) -> Iterator[Check]:
+    """A block that was reworded outlasts its pack, and still instructs the model."""
+    packs = {name for names in installed(plan).values() for name in names}
+    for copy in block_copies(plan):
+        if copy.pack not in packs:
+            detail = f"{copy.path} has a block of {copy.pack}, which is not installed here"
+            yield Check(
+                "orphans", "warning", detail, "Keep what is yours and delete the rest, markers included."
+            )

@@ -1,7 +1,6 @@
 """Running every check. One that fails, even to run, does not stop the others."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from methodpack.doctor import approval, blocks, configs, drift, gate, neighbours, pitfalls, skills
@@ -68,24 +67,15 @@ def _examine(plan: Plan, words: Sequence[str], pack: str | None) -> list[Check]:
             for name, check in HOST_CHECKS.items() if not only or host.name in only else ():
                 attempt(name, partial(check, plan, install, host), host.name)
     for scope in SCOPES:
-        fresh = replace(
-            plan, notes=[], deviations=[]
-        )  # Its draft gets the mends, which the other checks must not see.
-        attempt("files", partial(drift.in_step, fresh, scope, pack))
+        attempt("files", partial(drift.in_step, plan.aside(), scope, pack))
         attempt("settings", partial(neighbours.shared_files, plan, scope))
+    attempt("orphans", partial(blocks.orphans, plan))
     attempt("predecessors", partial(neighbours.predecessors, plan, installs))
 
     used = {host.name for install in installs for host in install.hosts}
     for name in sorted(only - used):
-        checks.append(
-            Check(
-                "packs",
-                "error",
-                "no pack is installed for it",
-                f"Run `methodpack install --host {name}`.",
-                name,
-            )
-        )
+        fix = f"Run `methodpack install --host {name}`."
+        checks.append(Check("packs", "error", "no pack is installed for it", fix, name))
     if not installs and all(each.severity != "error" for each in checks):
         checks.append(Check("packs", "warning", "no pack is installed", "Run `methodpack install`."))
     return [each for each in dict.fromkeys(checks) if not only or each.host in ("", *only)]

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from methodpack.hosts.probe import Probe
+
 ScopeName = Literal["user", "project", "local"]
 Format = Literal["file", "block", "json", "jsonc", "toml", "yaml", "toml-block"]
 Fact = Literal["auto", "explicit", "strict", "skills", "entry", "hooked", "shared", "free-name", "moved"]
@@ -145,3 +147,4 @@ class Profile(Section, frozen=True):
     hooks: Hooks = field(default_factory=Hooks)
     wiring: tuple[Wiring, ...] = ()
     pitfalls: tuple[Pitfall, ...] = ()
+    probe: Probe | None = None  # How `doctor --live` starts it.

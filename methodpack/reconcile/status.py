@@ -66,29 +66,33 @@ def _pack(plan: Plan, install: Install) -> PackStatus:
         settings=settings,
         skills=[skill.folder for skill in install.skills],
         disabled=install.member.choice.disabled,
-        hosts=[_host(plan, install, host) for host in install.hosts],
+        hosts=[_host(plan, install, host, decision.value) for host in install.hosts],
     )
 
 
-def _host(plan: Plan, install: Install, host: Host) -> HostStatus:
+def _host(plan: Plan, install: Install, host: Host, mode: str) -> HostStatus:
+    block = min(blocks_read(plan, host, install.name).values(), default="none")
     characters = _cost(plan, install, host)
     return HostStatus(
         host=host.name,
         profile=host.profile.name,
         home=host.home,
         skill_root=install.root(host),
-        block=min(blocks_read(plan, host, install.name).values(), default="none"),
-        enforcement=_enforcement(install, host),
+        block=block,
+        enforcement=_enforcement(install, host, mode, block),
         cannot=_cannot(install, host),
         characters=characters,
         estimated_tokens={mode: number // CHARACTERS_PER_TOKEN for mode, number in characters.items()},
     )
 
 
-def _enforcement(install: Install, host: Host) -> str:
+def _enforcement(install: Install, host: Host, mode: str, block: str) -> str:
     """Whether a mechanism holds the mode on this host, or only words that the model may follow."""
     if not install.skills:
         return "enforced" if install.events(host) else "advisory"
+    in_files = {"full": "auto", "slim": "explicit"}.get(block, install.stored.mode)
+    if not install.has_gate(host) and in_files != mode:
+        return "out of step"
     if install.stored.strict:
         return "enforced" if host.profile.strict else "advisory"
     tied = bool(host.profile.mode) and install.scope == "user"  # The profile itself changes with the mode.

@@ -17,13 +17,17 @@ from methodpack.doctor.live.launch import launch
 from methodpack.doctor.live.replies import CustomToolCall, Reply, ToolCall
 from methodpack.formats import toml
 from methodpack.formats.address import Address
+from methodpack.hosts.catalog import load_catalog
+from methodpack.runtime.places import locate
 from tests.hosts import namespace
 from tests.hosts.install import BIN, CACHE
 
-_PROBES = tomllib.loads(Path(__file__).with_name("probes.toml").read_text(encoding="utf-8"))
+_PROBES = {
+    each.host: each.probe for each in load_catalog(locate({"HOME": os.devnull}, "/")).values() if each.probe
+}
 _SHELLS = tomllib.loads(Path(__file__).with_name("shells.toml").read_text(encoding="utf-8"))
 
-HOSTS = tuple(_PROBES)
+HOSTS = tuple(_SHELLS)
 PATH = f"{BIN}:/usr/bin:/bin"
 
 
@@ -81,7 +85,7 @@ def ask(
 
     with FakeApi(replies, afterwards or Reply()) as api, TemporaryDirectory() as scratch:
         values = {"url": api.url, "prompt": prompt, "home": str(home), "scratch": scratch}
-        for name, text in probe.get("files", {}).items():
+        for name, text in probe.files.items():
             file = Path(_fill(name, values))
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(_fill(text, values), encoding="utf-8")
@@ -92,11 +96,11 @@ def ask(
             "TMPDIR": scratch,
             # Copilot would unpack 235 MB of itself into every new home.
             "COPILOT_PKG_CACHE_HOME": str(CACHE / "copilot/unpacked"),
-            **{name: _fill(value, values) for name, value in probe["env"].items()},
+            **{name: _fill(value, values) for name, value in (probe.env | probe.trust).items()},
             **shell.get("env", {}),
             **(env or {}),
         }
-        program, *arguments = (_fill(word, values) for word in probe["command"])
+        program, *arguments = (_fill(word, values) for word in probe.command)
         outcome = launch(
             # By its full path, so that a test's own PATH cannot choose another copy of the host.
             [str(BIN / program), *arguments, *shell.get("flags", ()), *flags],

@@ -9,7 +9,6 @@ from threading import Event
 
 from methodpack.doctor.check import Check
 from methodpack.doctor.live import ours, trial
-from methodpack.doctor.live.probes import probe_of
 from methodpack.doctor.live.proof import Proof, unproven
 from methodpack.doctor.live.run import Limits
 from methodpack.doctor.live.trial import Trial
@@ -50,7 +49,7 @@ def _neutral_folder(plan: Plan) -> str:
     """A folder for temporary files with nothing above it that a host would take for the project's."""
     layouts = [profile.project for profile in plan.catalog.values()]
     paths = [path for each in layouts for path in (*each.skills, *(file.path for file in each.instructions))]
-    probes = filter(None, map(probe_of, plan.catalog.values()))
+    probes = filter(None, (profile.probe for profile in plan.catalog.values()))
     paths += [path for probe in probes for each in probe.settings for path in each.paths]
     names = {
         *_INHERITED,

@@ -11,7 +11,6 @@ from methodpack.doctor.live.evidence import Sent, plain
 from methodpack.doctor.live.expected import OwnFile, PackDue
 from methodpack.doctor.live.judge import Verdict
 from methodpack.doctor.live.ours import Ours
-from methodpack.doctor.live.probes import probe_of
 from methodpack.doctor.live.proof import Proof, unproven
 from methodpack.doctor.live.replies import Reply, ToolCall
 from methodpack.doctor.live.run import Limits, Run, run
@@ -37,7 +36,7 @@ class Trial:
 
 def prepare(plan: Plan, host: Host, installs: Sequence[Install], own: Ours, root: str, named: bool) -> Trial:
     """Refuses a host that cannot be probed, or not safely."""
-    probe = probe_of(host.profile)
+    probe = host.profile.probe
     if probe is None:
         raise Refusal(
             "there is no known way to point it at a fake model",
