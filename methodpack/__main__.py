@@ -1,3 +1,17 @@
-from methodpack.cli.main import main
+"""Where the `methodpack` process starts."""
 
-main()
+import gc
+
+
+def run() -> None:
+    gc.disable()  # Imports make many objects and no garbage; `main` turns it back on.
+    from methodpack.cli.main import main
+
+    try:
+        main()
+    finally:
+        gc.freeze()  # Spares the interpreter a last walk over everything.
+
+
+if __name__ == "__main__":
+    run()

@@ -10,7 +10,7 @@ from methodpack.brake.budgets import Budget, Standing
 from methodpack.brake.conversations import Conversation
 from methodpack.brake.transcripts import Cursor
 from methodpack.errors import Refusal
-from methodpack.runtime import logs
+from methodpack.runtime import private
 from methodpack.runtime.places import Places
 
 VERSION = 1
@@ -90,7 +90,7 @@ def ledger_file(places: Places) -> str:
 @contextmanager
 def open_ledger(places: Places) -> Iterator[Ledger]:
     path = ledger_file(places)
-    logs.make_private(os.path.dirname(path))
+    private.make_private(os.path.dirname(path))
     os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))  # SQLite would let everyone read a new file.
     try:
         with closing(sqlite3.connect(path, timeout=5, isolation_level="IMMEDIATE")) as database:

@@ -45,7 +45,6 @@ def build(modules: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
-    gc.disable()  # Imports make many objects and no garbage.
     word = "".join(sys.argv[1:2])
     called = [module for module, commands in COMMANDS.items() if word in commands]
     app = build(called if called or word == "--version" else COMMANDS)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from methodpack.errors import Refusal
 from methodpack.handoff.shelf import trust_file
-from methodpack.runtime import logs
+from methodpack.runtime import private
 from methodpack.runtime.files import read_config
 from methodpack.runtime.places import Places
 
@@ -54,10 +54,10 @@ def signing_key(places: Places, dry_run: bool = False) -> Ed25519PrivateKey:
     key = Ed25519PrivateKey.generate()
     if dry_run:
         return key
-    with logs.locked(f"{places.state}/handoff/key.lock"):
+    with private.locked(f"{places.state}/handoff/key.lock"):
         if rival := own_key(places):
             return rival
-        with logs.locked(staged := f"{key_file(places)}.staged") as file:
+        with private.locked(staged := f"{key_file(places)}.staged") as file:
             file.write(msgspec.json.encode(KeyFile(1, key.private_bytes_raw())) + b"\n")
             file.truncate()
             os.fsync(file.fileno())

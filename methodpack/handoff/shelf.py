@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from methodpack.errors import Refusal
-from methodpack.runtime import logs
+from methodpack.runtime import private
 from methodpack.runtime.places import Places
 
 MAX_HANDOFFS = 50
@@ -77,7 +77,7 @@ def next_place(places: Places, identity: str) -> Stored:
 def put(place: Stored, data: bytes) -> None:
     """For hooks and the server, which leave no step in the history."""
     staged = f"{place.path}.staged"
-    with logs.locked(staged) as file:
+    with private.locked(staged) as file:
         file.write(data)
     os.replace(staged, place.path)
 

@@ -1,6 +1,7 @@
 """Finding profiles, the bundled ones and the user's own, and the hosts on this machine."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,6 +15,8 @@ from methodpack.hosts.profile import Profile
 from methodpack.hosts.validation import validated
 from methodpack.runtime.files import decode, parse_toml, read_config
 from methodpack.runtime.places import Places
+
+FALLBACK_KEY = re.compile(rb"unless(_filled)? *=")
 
 
 class Catalog(Mapping[str, Profile]):
@@ -30,6 +33,11 @@ class Catalog(Mapping[str, Profile]):
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
+
+    def with_fallbacks(self) -> list[Profile]:
+        """At least those in which one instruction file hides another, found without parsing the rest."""
+        mentioned = {name for name, path in self._ours.items() if FALLBACK_KEY.search(path.read_bytes())}
+        return [self[name] for name in sorted({*mentioned, *self._loaded})]
 
     def __len__(self) -> int:
         return len(self._names)

@@ -46,9 +46,9 @@ def carried_over(plan: Plan, scope: str, view: View, targets: Sequence[Target]) 
         current = read_block(plan, target.path, CARRIED)
         if current is None and view.text(target.path) is not None:
             continue
-        # Asking every profile is slow, so a file that was found harmless is checked against its readers only.
+        # A file that was found harmless when it was made is checked against its readers only.
         settled = current is None and plan.draft.entry(target.path) is not None
-        profiles = (host.profile for host in target.readers) if settled else plan.catalog.values()
+        profiles = (host.profile for host in target.readers) if settled else plan.catalog.with_fallbacks()
         if not (hidden := _hidden_by(plan, scope, profiles, view, view.real(target.path))):
             continue
         in_use = {host.name for each in targets for host in each.readers}

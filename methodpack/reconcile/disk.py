@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from methodpack.errors import Refusal
+from methodpack.runtime.places import slashed
 
 
 class Entry(NamedTuple):
@@ -62,6 +63,12 @@ def holds(path: str, entry: Entry | None) -> bool:
     if found is None or entry is None:
         return found is entry
     return found.data == entry.data and stat.S_IFMT(found.mode) == stat.S_IFMT(entry.mode)
+
+
+def behind_link(path: str) -> bool:
+    """Steps name real paths, so such a path leads to something that the step never meant."""
+    folder = os.path.dirname(path)
+    return slashed(os.path.realpath(folder)) != folder
 
 
 def staging_path(path: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from methodpack.errors import Refusal
 from methodpack.reconcile.disk import Entry, Step, digest, mode_of, read_entry
@@ -113,6 +113,11 @@ class Draft:
             self._digests[data] = digest(data)
             self.blobs[self._digests[data]] = data
         return self._digests[data]
+
+    def recall(self, blobs: Mapping[str, bytes]) -> None:
+        """As `keep`, for content whose digests are known."""
+        self.blobs.update(blobs)
+        self._digests.update((data, digest) for digest, data in blobs.items())
 
     def new_folders(self) -> list[str]:
         missing: set[str] = set()

@@ -16,6 +16,7 @@ from methodpack.reconcile import (
     intent,
     launcher,
     receipt,
+    snapshots,
     status_line,
     takeover,
 )
@@ -60,6 +61,7 @@ def reconcile(plan: Plan, scope: str, members: Mapping[str, Member], policy: Pol
         )
     last = receipt.read(plan, scope)
     installs = [work_out(plan, scope, member, last) for _, member in sorted(members.items())]
+    # Preparing moves skills to their new folders, and their records in `last.files` with them.
     packs = {install.name: _prepare(plan, install, last, policy) for install in installs}
     if installs:
         launcher.ensure(plan, set().union(*(code.our_packages(install.pack) for install in installs)))
@@ -109,21 +111,18 @@ def reconcile(plan: Plan, scope: str, members: Mapping[str, Member], policy: Pol
 
 
 def _prepare(plan: Plan, install: Install, last: Receipt, policy: Policy) -> PackRecord:
-    name, draft = install.name, plan.draft
+    name, draft, choice = install.name, plan.draft, install.member.choice
     links = dict(last.packs[name].links) if name in last.packs else {}
     if install.scope == "user" and name in policy.restore:
         for link in list(takeover.old_links(plan, name, list(install.hosts))):
             links[link] = draft.unlink(link)
             plan.note(f"The old link {link} makes way for {name}; uninstalling puts it back.")
-    if gone := set(install.member.choice.skills) - {skill.name for skill in install.pack.skills}:
+    if gone := set(choice.skills) - {skill.name for skill in install.pack.skills}:
         plan.note(f"{name} no longer has {', '.join(sorted(gone))}, which you chose with --skill.")
     prepare_folders(plan, install, last, adopting=name in policy.adopt)
     return PackRecord(
         hash=install.member.pin.hash,
-        folder=install.member.folder,
-        snapshot={
-            path: (draft.keep(data), executable) for path, (data, executable) in install.pack.sources.items()
-        },
+        snapshot=snapshots.take(draft, install.pack, install.member.folder, choice.plugin, choice.prefix),
         skills={skill.name: install.folders(skill) for skill in install.skills},
         homes={
             host.name: [each.home for each in install.hosts if each.name == host.name]

@@ -7,7 +7,6 @@ from methodpack.errors import Refusal
 from methodpack.hosts.catalog import detect, find_profile, recorded_name
 from methodpack.hosts.host import home_of, host_at
 from methodpack.hosts.profile import Profile
-from methodpack.packs.load import load
 from methodpack.packs.model import Pack
 from methodpack.reconcile import intent, members, modes, receipt, takeover
 from methodpack.reconcile.engine import open_scope, reconcile
@@ -22,7 +21,7 @@ from methodpack.runtime.activation import MODE
 
 @dataclass(frozen=True)
 class Request:
-    """What `install` was asked for. Whatever is left out stays as it was at the last install."""
+    """What `install` was asked for. Hosts, skills and prefix stay as they were unless given."""
 
     source: str | None
     scope: str = "user"
@@ -43,7 +42,7 @@ def install(plan: Plan, request: Request) -> Install:
     source = members.portable(plan, scope, fetched.source)
 
     def read(prefix: str) -> Pack:
-        return load(fetched.tree, fetched.name, name=request.name, plugin=request.plugin, prefix=prefix)
+        return members.read_pack(fetched.tree, fetched.name, request.name, request.plugin, prefix)
 
     pack = read(request.prefix or "")
     name, before = pack.name, choices.get(pack.name, Choice())

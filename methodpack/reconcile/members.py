@@ -1,19 +1,19 @@
 """Getting a scope's packs: from their sources, or at the pinned version from the stored snapshot."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
 from methodpack.errors import Refusal
-from methodpack.packs.load import load
-from methodpack.packs.model import Content, Pack
+from methodpack.packs.model import Pack
 from methodpack.packs.sources import Fetched, bundled_names, fetch
-from methodpack.packs.tree import content_hash, tree_of
-from methodpack.reconcile import intent, receipt
+from methodpack.packs.tree import Tree, content_hash, tree_of
+from methodpack.reconcile import intent, receipt, snapshots
 from methodpack.reconcile.intent import Choice, Pin
 from methodpack.reconcile.plan import Plan
+from methodpack.reconcile.receipt import Snapshot
 from methodpack.runtime.places import slashed
 
 
@@ -56,6 +56,12 @@ def portable(plan: Plan, scope: str, source: str) -> str:
     return f"{'' if relative.startswith('..') else './'}{relative}{mark}{rest}"
 
 
+def read_pack(tree: Tree, folder: str, name: str, plugin: str, prefix: str) -> Pack:
+    from methodpack.packs.load import load  # With YAML, a sixth of the time of a run that has a snapshot.
+
+    return load(tree, folder, name=name, plugin=plugin, prefix=prefix)
+
+
 def member_of(fetched: Fetched, choice: Choice, pack: Pack) -> Member:
     pin = Pin(choice.source, content_hash(pack.sources), fetched.version or pack.version, fetched.commit)
     return Member(choice, pin, pack, fetched.name)
@@ -67,7 +73,7 @@ def from_source(plan: Plan, scope: str, name: str, choice: Choice, commit: str =
         fetched = fetch_source(plan, choice.source, base, commit)
     except Refusal as error:
         raise error.at(intent.choices_file(plan.places, scope)) from None
-    pack = load(fetched.tree, fetched.name, name=name, plugin=choice.plugin, prefix=choice.prefix)
+    pack = read_pack(fetched.tree, fetched.name, name, choice.plugin, choice.prefix)
     return member_of(fetched, choice, pack)
 
 
@@ -76,10 +82,11 @@ def at_pin(plan: Plan, scope: str, name: str, choice: Choice, pin: Pin | None) -
     if pin is None or pin.source != choice.source:
         intent.check_unfrozen(plan, scope)
         return from_source(plan, scope, name, choice)
-    if (snapshot := _snapshot(plan, scope, pin.hash)) is not None:
-        files, folder = snapshot
-        pack = load(tree_of(files), folder, name=name, plugin=choice.plugin, prefix=choice.prefix)
-        return Member(choice, pin, pack, folder)
+    for snapshot in _snapshots(plan, scope, pin.hash):
+        if pack := snapshots.restore(plan, snapshot):
+            if snapshot.loaded_as != (name, choice.plugin, choice.prefix):
+                pack = read_pack(tree_of(pack.sources), snapshot.folder, name, choice.plugin, choice.prefix)
+            return Member(choice, pin, pack, snapshot.folder)
     member = from_source(plan, scope, name, choice, pin.commit)
     if member.pin.hash == pin.hash:
         return replace(member, pin=pin)
@@ -93,17 +100,7 @@ def at_pin(plan: Plan, scope: str, name: str, choice: Choice, pin: Pin | None) -
     return member
 
 
-def _snapshot(plan: Plan, scope: str, content: str) -> tuple[dict[str, Content], str] | None:
+def _snapshots(plan: Plan, scope: str, content: str) -> Iterator[Snapshot]:
     # Another receipt may have it: this checkout may be a worktree, or have been moved.
     for each in chain([receipt.read(plan, scope)], receipt.read_all(plan)):
-        for record in each.packs.values():
-            if record.hash == content:
-                blobs = {path: plan.blob(digest) for path, (digest, _) in record.snapshot.items()}
-                files = {
-                    path: Content(data, record.snapshot[path][1])
-                    for path, data in blobs.items()
-                    if data is not None
-                }
-                if len(files) == len(blobs):
-                    return files, record.folder
-    return None
+        yield from (record.snapshot for record in each.packs.values() if record.hash == content)

@@ -70,8 +70,14 @@ class Plan:
         """A plan of its own, for trying something without it being written."""
         return Plan(self.places, self.store, self.options)
 
+    def blobs(self, digests: Collection[str]) -> dict[str, bytes]:
+        """Content by digest, as far as it can be had."""
+        known = self.draft.blobs
+        self.draft.recall(self.store.blobs(digest for digest in digests if digest not in known))
+        return {digest: known[digest] for digest in digests if digest in known}
+
     def blob(self, digest: str) -> bytes | None:
-        return self.draft.blobs[digest] if digest in self.draft.blobs else self.store.blob(digest)
+        return self.blobs([digest]).get(digest)
 
     def note(self, text: str) -> None:
         if text not in self.notes:

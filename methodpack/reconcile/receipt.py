@@ -10,11 +10,13 @@ from msgspec.structs import replace
 
 from methodpack.errors import Refusal
 from methodpack.formats.address import Address
+from methodpack.packs.model import Hook, Server, Setting
 from methodpack.reconcile.plan import Plan
 from methodpack.runtime.files import BOM, decode
 from methodpack.runtime.places import Places, inside
 
 T = TypeVar("T")
+Listing = dict[str, tuple[str, bool]]  # Each file's digest, and whether it is executable.
 
 
 class FileRecord(Struct, frozen=True, omit_defaults=True):
@@ -40,14 +42,38 @@ class SharedFile(Struct, frozen=True):
     preamble: str = ""  # What we opened it with, which its host needs for as long as the file is there.
 
 
+class SkillSnapshot(Struct, frozen=True):
+    name: str
+    folder: str
+    description: str
+    files: Listing
+    explicit_only: bool
+    hooks: str
+
+
+class Snapshot(Struct, frozen=True):
+    """A `Pack` with digests in place of content."""
+
+    folder: str  # The name of the source, by which its entry skill may be known.
+    loaded_as: tuple[str, str, str]  # Name, plugin and prefix. For others, `sources` is loaded again.
+    sources: Listing
+    version: str
+    description: str
+    skills: list[SkillSnapshot]
+    entry: str
+    templates: dict[str, str]
+    settings: dict[str, Setting]
+    hooks: tuple[Hook, ...]
+    servers: tuple[Server, ...]
+    support: Listing
+
+
 class PackRecord(Struct, frozen=True, omit_defaults=True):
     hash: str
-    folder: str  # The name of the source, by which its entry skill may be known.
-    snapshot: dict[str, tuple[str, bool]]  # The source's files: digest, and whether executable.
+    snapshot: Snapshot
     skills: dict[str, list[str]] = {}  # The folders that each skill is installed in.
-    homes: dict[
-        str, list[str]
-    ] = {}  # Each host's config folders, which outlast the variable that named them.
+    # Each host's config folders, which outlast the variable that named them.
+    homes: dict[str, list[str]] = {}
     code: str = ""  # The folder of its hooks and servers.
     links: dict[str, str] = {}  # Another installer's links that made way for it, with their targets.
     card: str = ""  # Its digest. Another one on disk has come with a teammate's commit.

@@ -24,14 +24,14 @@ class Renderer:
     results: dict[str, str] = field(default_factory=dict)
 
     def file(self, name: str, context: Mapping[str, object]) -> str:
-        return self.text(template(name), context, name)
+        return self.text(template(name), context, name, metered=False)
 
-    def text(self, source: str, context: Mapping[str, object], origin: str) -> str:
+    def text(self, source: str, context: Mapping[str, object], origin: str, metered: bool = True) -> str:
         key = digest(json.dumps([__version__, source, context], sort_keys=True).encode())
         if key in self.earlier:
             self.results[key] = self.earlier[key]
         elif key not in self.results:
             from methodpack.packs.sandbox import render
 
-            self.results[key] = render(source, context, origin)
+            self.results[key] = render(source, context, origin, metered)
         return self.results[key]

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 
 from methodpack.errors import Refusal
-from methodpack.formats import frontmatter, yaml
 from methodpack.formats.address import Address
 from methodpack.hosts.host import Host
 from methodpack.packs.model import Content, Skill
@@ -27,6 +26,8 @@ def skill_files(install: Install) -> Iterator[File]:
 
 
 def _hidden(skill: Skill, readers: Sequence[Host]) -> dict[str, Content]:
+    from methodpack.formats import frontmatter, yaml  # Slow to load, and only strict mode needs them here.
+
     files = dict(skill.files)
 
     def text(name: str) -> str:

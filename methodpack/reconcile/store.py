@@ -52,9 +52,10 @@ class Store:
         if self._connection:
             self._connection.close()
 
-    def blob(self, digest: str) -> bytes | None:
-        rows = self._query("SELECT data FROM blobs WHERE digest = ?", digest)
-        return bytes(rows[0][0]) if rows else None
+    def blobs(self, digests: Iterable[str]) -> dict[str, bytes]:
+        """Those that it has."""
+        sql = "SELECT digest, data FROM blobs WHERE digest IN (SELECT value FROM json_each(?))"
+        return {row[0]: row[1] for row in self._query(sql, msgspec.json.encode(list(digests)).decode())}
 
     def head(self) -> tuple[int, bool]:
         """How many changes were ever begun, and whether one is unfinished."""
@@ -69,10 +70,12 @@ class Store:
         return [Change._make([*row[:5], msgspec.json.decode(row[5], type=list[StoredStep])]) for row in rows]
 
     def steps(self, change: Change) -> list[Step]:
+        blobs = self.blobs(side[0] for _, *sides in change.steps for side in sides if side)
+
         def entry(reference: Reference) -> Entry | None:
             if reference is None:
                 return None
-            data = self.blob(reference[0])
+            data = blobs.get(reference[0])
             if data is None:
                 raise Refusal(
                     "part of the history is missing", "Move the file away to start anew.", path=self.path
@@ -107,7 +110,7 @@ class Store:
         steps = [step for change in self.changes() for step in change.steps]
         live = {side[0] for _, *sides in steps for side in sides if side}
         past = {before[0] for path, before, _ in steps if before and path.startswith(receipt_folder)}
-        for receipt in (*receipts, *(self.blob(digest) or b"" for digest in past)):
+        for receipt in (*receipts, *self.blobs(past).values()):
             live.update(re.findall(r"[0-9a-f]{64}", receipt.decode(errors="replace")))
         dead = [row for row in self._query("SELECT digest FROM blobs") if row[0] not in live]
         with self._writer() as db:

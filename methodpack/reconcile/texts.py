@@ -3,15 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 from methodpack.errors import Refusal
 from methodpack.formats import blocks
 from methodpack.packs.model import Pack, Skill
+from methodpack.packs.templating import MAX_SLIM, combinations, context_of, slim_block, slim_fits
 from methodpack.reconcile.rendering import Renderer, template
 from methodpack.runtime.gate import fixed_line, join, settings_key
 
-MAX_SLIM = 300
 MAX_INDEX = 4000
 SUMMARY_LENGTH = 130
 
@@ -29,7 +28,7 @@ class Texts:
     def block(self, state: str, settings: Mapping[str, str], bootstrap: str = "") -> str:
         key = settings_key(settings)
         if state == "slim":
-            return f"{self.slim[key]}\n{fixed_line(self.pack, 'explicit', settings)}\n"
+            return slim_block(self.pack, self.slim[key], settings)
         opening = blocks.as_text(bootstrap).strip() or self.pointer
         return join([self.rules[key], self.index, opening, fixed_line(self.pack, "auto", settings)]) + "\n"
 
@@ -48,29 +47,24 @@ def state_of(body: str, pack: str) -> str | None:
 
 
 def render_texts(renderer: Renderer, pack: Pack, skills: Sequence[Skill], entry: Skill | None) -> Texts:
-    context = {
-        "pack": {"name": pack.name, "version": pack.version, "description": pack.description},
-        "entry": entry.folder if entry else None,
-        "skills": [
-            {"name": each.name, "folder": each.folder, "description": each.description} for each in skills
-        ],
-        "prefix": next((each.folder.removesuffix(each.name) for each in skills if each is not entry), ""),
-    }
+    context = context_of(pack, skills, entry)
 
     def text(kind: str, settings: Mapping[str, str]) -> str:
         source = pack.templates.get(kind) or template(f"blocks/{kind}.md.j2")
         rendered = renderer.text(
-            source, {**context, "settings": settings}, f"the {kind} template of {pack.name}"
+            source,
+            {**context, "settings": settings},
+            f"the {kind} template of {pack.name}",
+            metered=kind in pack.templates,
         )
         return blocks.as_text(rendered).strip()
 
     rules, slim = {}, {}
-    for values in product(*(setting.values for setting in pack.settings.values())):
-        settings = dict(zip(pack.settings, values, strict=True))
+    for settings in combinations(pack):
         key = settings_key(settings)
         rules[key] = join([text("full", settings), text("naming", settings)])
         slim[key] = text("slim", settings)
-        if len(f"{slim[key]}\n{fixed_line(pack.name, 'explicit', settings)}\n") > MAX_SLIM:
+        if not slim_fits(pack.name, slim[key], settings):
             raise Refusal(
                 f"the slim block of {pack.name} is over {MAX_SLIM} characters with its mode line",
                 "Shorten the pack's slim template, or install under a shorter --name.",

@@ -1,8 +1,8 @@
-"""The one path to the disk: plan, lock, check again, journal, write, and roll back on any failure."""
+"""How a plan gets to the disk: lock, check again, journal, write, and roll back on any failure."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing, suppress
 from typing import TypeVar
 
 from methodpack.errors import Refusal
@@ -10,7 +10,8 @@ from methodpack.reconcile import disk, receipt
 from methodpack.reconcile.disk import Changed, Entry, Step
 from methodpack.reconcile.plan import Options, Plan
 from methodpack.reconcile.store import HISTORY_LENGTH, Reference, Store
-from methodpack.runtime.places import Places, slashed
+from methodpack.runtime.places import Places
+from methodpack.runtime.private import locked
 
 T = TypeVar("T")
 ATTEMPTS = 4  # A host that rewrites its settings under us rarely does so twice running.
@@ -62,21 +63,8 @@ def _settle(places: Places, store: Store, options: Options) -> tuple[int, bool]:
     return head
 
 
-@contextmanager
-def _locked(places: Places, options: Options) -> Iterator[None]:
-    from filelock import FileLock, Timeout  # Brings in asyncio, which runs that write nothing can spare.
-
-    os.makedirs(places.state, mode=0o700, exist_ok=True)
-    lock = FileLock(f"{places.state}/lock", mode=0o600)
-    try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        options.progress("Waiting for another methodpack command")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+def _locked(places: Places, options: Options) -> AbstractContextManager[object]:
+    return locked(f"{places.state}/lock", lambda: options.progress("Waiting for another methodpack command"))
 
 
 def _commit(plan: Plan, command: str) -> None:
@@ -112,15 +100,9 @@ def _recover(store: Store) -> None:
 def _roll_back(steps: Sequence[Step]) -> None:
     """Reverse the steps that were taken. A file that someone has changed since is left to them."""
     for step in reversed(steps):
-        if behind_link(step.path):
+        if disk.behind_link(step.path):
             continue
         with suppress(FileNotFoundError, NotADirectoryError):
             os.unlink(disk.staging_path(step.path))
         if disk.holds(step.path, step.after) and os.path.isdir(os.path.dirname(step.path)):
             disk.apply(step.reversed())
-
-
-def behind_link(path: str) -> bool:
-    """Steps name real paths, so such a path leads to something that the step never meant."""
-    folder = os.path.dirname(path)
-    return slashed(os.path.realpath(folder)) != folder

@@ -3,10 +3,9 @@
 import os
 
 from methodpack.errors import Refusal
-from methodpack.reconcile.disk import holds
+from methodpack.reconcile.disk import behind_link, holds
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.store import Change
-from methodpack.reconcile.transaction import behind_link
 from methodpack.runtime.places import inside
 
 

@@ -2,40 +2,10 @@
 
 import json
 import os
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, BinaryIO
+from collections.abc import Mapping
+from typing import Any
 
-if sys.platform == "win32":
-    import msvcrt
-
-    def _lock(file: BinaryIO) -> None:
-        file.seek(2**31 - 2)  # Windows bars others from a locked range, so lock one that holds no data.
-        msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
-
-else:
-    import fcntl
-
-    def _lock(file: BinaryIO) -> None:
-        fcntl.flock(file, fcntl.LOCK_EX)
-
-
-def make_private(folder: str) -> None:
-    """Create a folder. `os.makedirs` would give its mode to the last level only."""
-    if not os.path.isdir(folder):
-        make_private(os.path.dirname(os.path.abspath(folder)))
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-
-
-@contextmanager
-def locked(path: str) -> Iterator[BinaryIO]:
-    """A private file, created if need be, to read and write alone. The lock ends with its process."""
-    make_private(os.path.dirname(os.path.abspath(path)))
-    with open(path, "r+b", opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o600)) as file:
-        _lock(file)
-        file.seek(0)
-        yield file
+from methodpack.runtime.private import lock, locked
 
 
 def append(path: str, record: Mapping[str, Any], max_bytes: int) -> None:
@@ -59,8 +29,7 @@ def read(path: str) -> list[dict[str, Any]]:
     """The records, oldest first, without torn lines. A log that does not exist has none."""
     try:
         with open(path, "rb") as file:
-            _lock(file)
-            file.seek(0)
+            lock(file)
             lines = file.readlines()
     except FileNotFoundError:
         return []

@@ -1,0 +1,53 @@
+"""Folders that only the user can enter, and files that one process has to itself."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import BinaryIO
+
+PAUSE = 0.005  # Seconds between attempts at a lock,
+PATIENCE = 200  # and the attempts after which a wait is long.
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _try_lock(file: BinaryIO) -> None:
+        file.seek(2**31 - 2)  # Windows bars others from a locked range, so lock one that holds no data.
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _try_lock(file: BinaryIO) -> None:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def lock(file: BinaryIO, on_long_wait: Callable[[], None] = lambda: None) -> None:
+    """Until the file is closed or its process ends. Hooks need this too, so it cannot be a library's."""
+    for attempt in count():
+        with suppress(BlockingIOError, PermissionError):
+            _try_lock(file)
+            break
+        if attempt == PATIENCE:
+            on_long_wait()
+        time.sleep(PAUSE)
+    file.seek(0)
+
+
+def make_private(folder: str) -> None:
+    """Create a folder. `os.makedirs` would give its mode to the last level only."""
+    if not os.path.isdir(folder):
+        make_private(os.path.dirname(os.path.abspath(folder)))
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
+@contextmanager
+def locked(path: str, on_long_wait: Callable[[], None] = lambda: None) -> Iterator[BinaryIO]:
+    """A private file, created if need be, to read and write alone."""
+    make_private(os.path.dirname(os.path.abspath(path)))
+    with open(path, "r+b", opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o600)) as file:
+        lock(file, on_long_wait)
+        yield file
