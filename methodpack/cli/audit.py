@@ -9,7 +9,7 @@ import typer
 from methodpack.cli import session
 from methodpack.cli.brake_targets import Project, project_of
 from methodpack.cli.options import Json
-from methodpack.cli.output import as_json, count, say, short, table
+from methodpack.cli.output import as_json, count, printable, say, short, table
 from methodpack.errors import unknown
 from methodpack.hosts.catalog import find_profile, load_catalog
 from methodpack.runtime.audit import KINDS, entries
@@ -68,14 +68,9 @@ def audit(
     if json:
         as_json({"entries": shown, "total": len(found)})
     elif shown:
-        rows = ([_printable(short(each.get(key, ""), places.home)) for key in COLUMNS] for each in shown)
+        rows = ([printable(short(each.get(key, ""), places.home)) for key in COLUMNS] for each in shown)
         table([key.capitalize() for key in COLUMNS], rows)
         if len(shown) < len(found):
             say(f"{count(len(found) - len(shown), 'older record')} left out; `--limit 0` shows all.")
     else:
         say("Nothing is recorded that matches.")
-
-
-def _printable(text: str) -> str:
-    """A model chooses a tool's name, and must not drive the terminal with it."""
-    return "".join(each if each.isprintable() else " " for each in text)

@@ -4,7 +4,7 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable
 
-from methodpack.cli.output import count, say, short
+from methodpack.cli.output import count, printable, say, short, verbatim
 from methodpack.hosts.host import Host
 from methodpack.reconcile.disk import Step
 from methodpack.reconcile.plan import Plan
@@ -43,11 +43,7 @@ def diff(before: bytes, after: bytes, old_name: str, new_name: str) -> None:
     old, new = (data.decode(errors="replace").splitlines() for data in (before, after))
     lines = list(difflib.unified_diff(old, new, old_name, new_name, lineterm=""))
     for line in lines or [f"~ {new_name}: an empty file, or only its permissions or line endings change"]:
-        # A pack's text must not drive the terminal.
-        say(
-            "".join(each if each.isprintable() or each == "\t" else "\ufffd" for each in line),
-            COLOURS.get(line[:1]),
-        )
+        verbatim(printable(line, keep="\t"), COLOURS.get(line[:1]))
 
 
 def plan_diff(plan: Plan) -> None:
@@ -58,14 +54,14 @@ def plan_diff(plan: Plan) -> None:
 
 def remarks(plan: Plan) -> None:
     for note in plan.notes:
-        say(short(note, plan.places.home), "yellow")
+        say(printable(short(note, plan.places.home), keep="\n"), "yellow")
     seen: Counter[str] = Counter()
     for each in plan.deviations:
         seen[each.kind] += 1
         if seen[each.kind] > SHOWN:
             continue
         text = DEVIATIONS[each.kind].format(path=short(each.path, plan.places.home), pack=each.pack)
-        say(text, "red" if each.kind == "conflict" else "yellow")
+        say(printable(text), "red" if each.kind == "conflict" else "yellow")
     for kind, number in seen.items():
         if number > SHOWN:
             say(f"And {number - SHOWN} more ({kind}).", "yellow")

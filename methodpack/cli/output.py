@@ -2,16 +2,49 @@
 
 import json
 import os
+import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 
 import typer
 
 from methodpack.errors import Refusal
 
+WIDEST = 110
+
+
+def verbatim(text: str, colour: str | None = None, *, err: bool = False) -> None:
+    typer.secho(text, fg=None if os.environ.get("NO_COLOR") else colour, err=err)
+
 
 def say(text: str = "", colour: str | None = None, *, err: bool = False) -> None:
-    typer.secho(text, fg=None if os.environ.get("NO_COLOR") else colour, err=err)
+    """On a terminal, long lines break between words."""
+    if (sys.stderr if err else sys.stdout).isatty():
+        indents = ((line, " " * (len(line) - len(line.lstrip(" ")))) for line in text.split("\n"))
+        text = "\n".join(_wrapped(line.lstrip(" "), indent) for line, indent in indents)
+    verbatim(text, colour, err=err)
+
+
+def paragraph(text: str, colour: str | None = None, lead: str = "") -> None:
+    """Wrapped in a pipe too, with the lines hanging below `lead`."""
+    verbatim(_wrapped(text, lead), colour)
+
+
+def _wrapped(text: str, lead: str) -> str:
+    """Paths and `commands` stay in one piece, so that they can be copied."""
+    room = max(min(shutil.get_terminal_size().columns, WIDEST) - len(lead), 20)
+    glued = re.sub(
+        r"`[^`]+`", lambda span: span[0].replace(" ", "\0") if len(span[0]) < room else span[0], text
+    )
+    lines = textwrap.wrap(glued, room, break_long_words=False, break_on_hyphens=False)
+    return lead + f"\n{' ' * len(lead)}".join(lines).replace("\0", " ")
+
+
+def printable(text: str, keep: str = "") -> str:
+    """What a pack or a model wrote must not drive the terminal. `keep` names the controls that may stay."""
+    return "".join(each if each.isprintable() or each in keep else "\ufffd" for each in text)
 
 
 def progress(text: str) -> None:
@@ -19,9 +52,9 @@ def progress(text: str) -> None:
 
 
 def refusal(error: Refusal) -> None:
-    say(f"Error: {error}", "red", err=True)
+    say(printable(f"Error: {error}", keep="\n"), "red", err=True)
     if error.hint:
-        say(error.hint, err=True)
+        say(printable(error.hint, keep="\n"), err=True)
     if "--json" in sys.argv:
         as_json({"ok": False, "error": str(error), "fix": error.hint})
 

@@ -14,17 +14,23 @@ from methodpack.reconcile import transaction
 from methodpack.reconcile.code import NeedsConsent
 from methodpack.reconcile.plan import Options, Plan
 from methodpack.runtime.places import Places, locate
+from methodpack.runtime.redaction import redact
 
 T = TypeVar("T")
 
 
 def here() -> Places:
-    return locate(dict(os.environ), os.getcwd())
+    try:
+        cwd = os.getcwd()
+    except FileNotFoundError:  # An agent has just deleted it, which is a likely moment for `brake on`.
+        cwd = os.path.expanduser("~")
+    return locate(dict(os.environ), cwd)
 
 
 def command_line() -> str:
-    """For the history, without any password in a URL."""
-    return shlex.join([os.path.basename(sys.argv[0]), *map(without_credentials, sys.argv[1:])])
+    """For the history, without a password in a URL or a secret in free text."""
+    words = (redact(word) if " " in word else without_credentials(word) for word in sys.argv[1:])
+    return shlex.join([os.path.basename(sys.argv[0]), *words])
 
 
 def look(operation: Callable[[Plan], T], *, recover: bool = True, frozen: bool = False) -> tuple[Plan, T]:
@@ -59,7 +65,7 @@ def write(
     except NeedsConsent as error:
         if not (ask and interactive):
             raise
-        output.say(error.cause, "yellow")
+        output.say(output.printable(error.cause, keep="\n"), "yellow")
         typer.confirm("Allow it?", abort=True)
     return write(operation, dry_run, ask=ask, allow_hooks=True, frozen=frozen, places=places, command=command)
 
@@ -74,7 +80,7 @@ def conclude(plan: Plan, headline: str, next_step: str = "", packs: Collection[s
         changes.remarks(plan)
         output.say(f"Dry run: nothing was written{'' if plan.steps else ', and nothing would be'}.")
     else:
-        output.say(headline)
+        output.say(output.printable(headline, keep="\n"))
         changes.summary(plan)
         changes.remarks(plan)
         if closing := next_step if plan.steps else "Nothing to change.":

@@ -132,6 +132,7 @@ def _hook_faults(manifest: Manifest) -> Iterator[Refusal]:
         if hook.python and not re.fullmatch(r"\w+(\.\w+)*:\w+", hook.python):
             cause = f"hook {number} names no Python function"
             yield manifest.fault("hooks.python", cause, 'Write it as python = "module:function".')
+        yield from _disguised(manifest, "hooks.command", f"hook {number}", hook.command)
         if hook.timeout < 1:
             yield manifest.fault(
                 "hooks.timeout", f"hook {number} has no time to run", "Give 1 second or more."
@@ -149,4 +150,12 @@ def _server_faults(manifest: Manifest) -> Iterator[Refusal]:
         if not server.command:
             cause = f"the server {server.name!r} has an empty command"
             yield manifest.fault("servers.command", cause, "Give the program and its arguments.")
+        yield from _disguised(manifest, "servers.command", f"the server {server.name!r}", server.command)
         seen.add(server.name)
+
+
+def _disguised(manifest: Manifest, key: str, owner: str, command: tuple[str, ...]) -> Iterator[Refusal]:
+    """The user consents to a command as the terminal shows it."""
+    if not all(word.isprintable() for word in command):
+        cause = f"the command of {owner} has control or invisible characters"
+        yield manifest.fault(key, cause, "Remove them, or move the command into a script.")

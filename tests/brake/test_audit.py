@@ -23,7 +23,7 @@ def test_brakes_and_denials_are_listed_and_filtered(machine, agent):
     assert kinds("--host", "claude") == kinds("--project", ".") == kinds("--conversation", "5e") == ["denial"]
     assert kinds("--limit", "1") == ["handoff"]
     assert kinds("--since", "2999-01-01") == []
-    assert "Bash [2J" in machine.run("audit").out
+    assert "Bash\ufffd[2J" in machine.run("audit").out
     assert "Did you mean 'denial'" in machine.run("audit", "--kind", "denials", code=1).err
     machine.run("audit", "--since", "lately", code=2)
 
