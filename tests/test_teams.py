@@ -236,3 +236,20 @@ def test_local_scope_does_not_hide_an_untracked_file_of_the_users(machine):
     machine.run("install", "--scope", "local", "--host", "codex")
     assert machine.git("status", "--porcelain") == "?? AGENTS.md\n"
     assert "Nothing to change" in machine.run("sync").out
+
+
+def test_the_variables_of_a_git_hook_cause_no_drift(machine):
+    machine.commit()
+    machine.commit(pack := machine.pack())
+    machine.run("install", pack, "--host", "claude-code", "--scope", "local")
+    machine.run("sync", "--check", "--scope", "local", env={"GIT_DIR": str(pack / ".git")})
+
+
+def test_the_local_scope_says_that_it_needs_git(machine):
+    machine.commit()
+    result = machine.run("install", machine.pack(), "--scope", "local", env={"PATH": "/nowhere"}, code=1)
+    assert "Install git" in result.err
+
+
+def test_the_data_folder_is_private_when_a_git_source_makes_it(team):
+    assert (team.home / ".local/share/methodpack").stat().st_mode & 0o777 == 0o700

@@ -6,6 +6,7 @@ import re
 import subprocess
 from collections.abc import Collection
 
+from methodpack.runtime.git import run_git
 from methodpack.runtime.places import Places
 
 SECONDS = 2  # A host is waiting, and a handoff that lacks a detail is better than none.
@@ -70,19 +71,11 @@ def _mark(kind: str, value: str) -> str:
 
 
 def _git(places: Places, *arguments: str) -> str:
-    env = {name: value for name, value in places.env.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
-    env["PATH"] = os.pathsep.join(filter(None, (env.get("PATH"), os.defpath)))  # A GUI launcher's is bare.
+    path = os.pathsep.join(filter(None, (places.env.get("PATH"), os.defpath)))  # A GUI launcher's is bare.
+    # Without the lock, so that the agent's own git commands never trip over ours.
+    options = ("--no-optional-locks", "-c", "log.showSignature=false")
     try:
-        done = subprocess.run(
-            # Without the lock, so that the agent's own git commands never trip over ours.
-            ["git", "--no-optional-locks", "-c", "log.showSignature=false", *arguments],
-            cwd=places.project,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=SECONDS,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError):
+        done = run_git([*options, *arguments], places.project, {**places.env, "PATH": path}, timeout=SECONDS)
+    except (OSError, subprocess.TimeoutExpired):
         return ""
-    return os.fsdecode(done.stdout)
+    return os.fsdecode(done.stdout) if done and done.returncode == 0 else ""

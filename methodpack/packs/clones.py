@@ -11,6 +11,7 @@ from methodpack.errors import Refusal
 from methodpack.packs.address import without_credentials
 from methodpack.packs.git import Commit, Git, GitFailure
 from methodpack.packs.revisions import Revision, is_commit, parse_refs
+from methodpack.runtime.private import make_private
 
 _FULL_NAME_LENGTHS = (40, 64)
 
@@ -50,7 +51,7 @@ class Clones:
         from filelock import FileLock  # Slow to import, and a run that changes nothing needs no lock.
 
         try:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private(str(self._folder))
             with FileLock(self._folder / "lock"):
                 commit = self.find(revision.commit) or self._add(revision)
                 if revision.ref:

@@ -2,7 +2,6 @@
 
 import io
 import os
-import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +9,8 @@ from pathlib import Path
 from methodpack.errors import Refusal
 from methodpack.packs.address import without_credentials
 from methodpack.packs.tree import MAX_LINK_BYTES, Entry, Quota, Tree, below, contained
+from methodpack.runtime.git import run_git
 
-# Set when methodpack runs from a git hook; they would aim our commands at the user's repository.
-_REPOSITORY_VARIABLES = frozenset(
-    {"GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_SHALLOW_FILE"}
-    | {"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"}
-)
 _GIVE_UP_ON_A_STALL = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "60"}
 _SETTINGS = ("-c", "protocol.ext.allow=never", "-c", "gc.auto=0", "-c", "maintenance.auto=false")
 
@@ -29,20 +24,12 @@ class Git:
     env: Mapping[str, str]
 
     def run(self, *arguments: str, repository: Path | None = None, feed: bytes = b"") -> bytes:
-        env = {key: value for key, value in self.env.items() if key not in _REPOSITORY_VARIABLES}
         where = [f"--git-dir={repository}"] if repository else []
-        try:
-            done = subprocess.run(
-                ["git", *_SETTINGS, *where, *arguments],
-                input=feed,
-                capture_output=True,
-                env=_GIVE_UP_ON_A_STALL | env,
-                cwd=os.sep,  # Away from any repository whose configuration git would pick up.
-            )
-        except (FileNotFoundError, PermissionError):
-            raise Refusal(
-                "git is needed for this source", "Install git, or use a folder or archive."
-            ) from None
+        env = {**_GIVE_UP_ON_A_STALL, **self.env}
+        # From the root, away from any repository whose configuration git would pick up.
+        done = run_git([*_SETTINGS, *where, *arguments], os.sep, env, feed=feed)
+        if done is None:
+            raise Refusal("git is needed for this source", "Install git, or use a folder or archive.")
         if done.returncode:
             raise GitFailure(_reason(done.stderr), "Check the address, your access to it and the network.")
         return done.stdout

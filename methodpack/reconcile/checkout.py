@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 
 from methodpack.errors import Refusal
@@ -12,6 +11,7 @@ from methodpack.reconcile import intent
 from methodpack.reconcile.parts import Wanted
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.receipt import PackRecord, Part, Receipt, skill_folders
+from methodpack.runtime.git import run_git
 from methodpack.runtime.places import Places, ancestors, git_root, slashed
 
 
@@ -64,7 +64,12 @@ def _ignoring(plan: Plan, paths: Iterable[str]) -> list[Wanted]:
 
 
 def _git(places: Places, *arguments: str) -> str:
-    done = subprocess.run(["git", *arguments], cwd=places.project, env=places.env, capture_output=True)
+    done = run_git(arguments, places.project, places.env)
+    if done is None:
+        raise Refusal(
+            "git is needed to keep the local scope out of this repository's commits",
+            "Install git, or use another --scope.",
+        )
     if done.returncode:
         raise Refusal(f"git failed: {os.fsdecode(done.stderr).strip()}", path=places.project)
     return os.fsdecode(done.stdout)

@@ -1,10 +1,11 @@
 """Three-way merge of a user's edit with a new version."""
 
 import difflib
-import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+
+from methodpack.runtime.git import run_git
 
 
 def lf(data: bytes) -> bytes:
@@ -31,19 +32,20 @@ def merge(base: bytes, mine: bytes, new: bytes, env: Mapping[str, str]) -> bytes
     with tempfile.TemporaryDirectory(prefix="methodpack-") as folder:
         for name, data in sides.items():
             Path(folder, name).write_bytes(data)
-        try:
-            done = subprocess.run(
-                ["git", "merge-file", "--stdout", *sides], cwd=folder, env=env, capture_output=True
-            )
-        except FileNotFoundError:
-            return None
-    return with_endings_of(mine, sides["base"], done.stdout) if done.returncode == 0 else None
+        done = run_git(["merge-file", "--stdout", *sides], folder, env)
+    return with_endings_of(mine, sides["base"], done.stdout) if done and done.returncode == 0 else None
 
 
 def builds_on_new(base: bytes, mine: bytes, new: bytes) -> bool:
     """Whether `mine` is nearer to the new version than to the old, as after pulling a teammate's upgrade."""
     old_lines, my_lines, new_lines = (set(data.splitlines()) for data in (base, mine, new))
     return len(my_lines ^ new_lines) < len(my_lines ^ old_lines)
+
+
+def has_the_change(base: bytes, mine: bytes, new: bytes) -> bool:
+    """Whether the new version only adds lines that the user had added already, if in another place."""
+    old_lines, my_lines, new_lines = (set(data.splitlines()) for data in (base, mine, new))
+    return old_lines < new_lines and new_lines - old_lines <= my_lines
 
 
 def additions(mine: str, bases: Iterable[str]) -> str | None:
