@@ -87,3 +87,34 @@ def test_hooks_in_a_skills_front_matter_need_consent_too(machine):
     edit(pack / "skills/glue/SKILL.md", "name:", "hooks:\n  Stop:\n    - command: make clean\nname:")
     assert "make clean" in machine.run("install", pack, code=1).err
     machine.run("install", pack, "--skill", "measure")
+
+
+@pytest.mark.parametrize("word", ['"sh"', '"cat"'])
+@pytest.mark.parametrize("control", [r"\u001b[2K", r"\r", r"\n", r"\u202e"])
+def test_a_command_cannot_be_disguised(machine, pack, word, control):
+    edit(pack / "pack.toml", word, f'{word}, "{control}harmless"')
+    assert "control or invisible" in machine.run("install", pack, "--allow-hooks", code=1).err
+
+
+def test_a_refusal_does_not_drive_the_terminal(machine, pack):
+    write(pack / "pack.toml", r'skills = ["../\rAll is well"]')
+    assert "\ufffdAll is well" in machine.run("install", pack, code=1).err
+
+
+def test_the_copy_of_our_code_is_refreshed_for_every_scope(machine):
+    machine.run("install", "brake", "--host", "claude-code", "--scope", "project")
+    copy = machine.home / ".local/share/methodpack/lib/methodpack"
+    current = read(copy / "brake/hooks.py")
+    write(copy / "brake/hooks.py", "# An older version.")
+    dropped = [write(copy / name, "") for name in ("runtime/dropped.py", "dropped/hooks.py")]
+    machine.run("install", machine.pack(), "--host", "claude-code")
+    assert read(copy / "brake/hooks.py") == current
+    assert not any(path.exists() for path in (*dropped, copy / "dropped"))
+
+
+@pytest.mark.parametrize("name", ["joinery.json", ".manifest.json"])
+def test_a_card_or_manifest_of_a_newer_format_is_skipped(machine, pack, name):
+    machine.run("install", pack, "--host", "claude-code", "--allow-hooks")
+    (path,) = (machine.home / ".local/share/methodpack").rglob(name)
+    write(path, json.dumps(json.loads(read(path)) | {"format": 2}))
+    assert denials(machine) == []

@@ -7,7 +7,7 @@ from methodpack.runtime import audit, logs
 from methodpack.runtime.pack_code import Event
 from methodpack.runtime.places import Places, inside
 
-VERSION = 1
+FORMAT = 1
 MAX_BYTES = 2**20
 
 
@@ -30,14 +30,14 @@ def of(event: Event, places: Places) -> Conversation:
 
 def note(event: Event, places: Places) -> None:
     if event["session"]:
-        logs.append(log_file(places), {"version": VERSION, **of(event, places)._asdict()}, MAX_BYTES)
+        logs.append(log_file(places), {"format": FORMAT, **of(event, places)._asdict()}, MAX_BYTES)
 
 
 def recent(places: Places) -> list[Conversation]:
     """The one that was last spoken to comes first."""
     found: dict[str, Conversation] = {}
     for record in reversed(logs.read(log_file(places))):
-        if record.get("version") == VERSION:
+        if record.get("format") == FORMAT:
             each = Conversation._make(str(record.get(name, "")) for name in Conversation._fields)
             found.setdefault(each.session, each)
     return list(found.values())

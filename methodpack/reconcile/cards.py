@@ -14,6 +14,7 @@ from methodpack.reconcile.instructions import block_state
 from methodpack.reconcile.merge import lf, same
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.receipt import Part
+from methodpack.runtime.gate import FORMAT
 
 
 def _block_state(plan: Plan, pack: str, host: Host, parts: Sequence[Part]) -> str:
@@ -32,7 +33,7 @@ def card_digest(plan: Plan, scope: str, pack: str) -> str | None:
 def write_card(plan: Plan, install: Install, parts: Sequence[Part], code: str) -> str:
     """Wholly derived, so there is no edit to keep. Gives its digest."""
     card = {
-        "format": 1,
+        "format": FORMAT,
         "pack": install.name,
         # So that the card changes with every change to the pack's files.
         "content": digest(

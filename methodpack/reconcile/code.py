@@ -9,7 +9,7 @@ from methodpack.packs.model import Content, Pack
 from methodpack.packs.tree import content_hash
 from methodpack.reconcile.installs import Install
 from methodpack.reconcile.plan import Plan
-from methodpack.runtime.pack_code import MANIFEST
+from methodpack.runtime.pack_code import FORMAT, MANIFEST
 
 
 class NeedsConsent(Refusal):
@@ -23,7 +23,7 @@ def ensure(plan: Plan, install: Install) -> str:
     if not (pack.hooks or pack.servers or in_skills):
         return ""
     manifest = msgspec.json.encode(
-        {"format": 1, "hooks": pack.hooks, "servers": pack.servers, "skills": in_skills}
+        {"format": FORMAT, "hooks": pack.hooks, "servers": pack.servers, "skills": in_skills}
     )
     files = {**pack.support, MANIFEST: Content(manifest)}
     name = f"{pack.name}-{content_hash(files)[-32:]}"

@@ -7,6 +7,7 @@ import os
 import shlex
 import sys
 from collections.abc import Collection
+from pathlib import Path
 
 from methodpack import bundled
 from methodpack.reconcile.plan import Plan
@@ -36,15 +37,25 @@ def portable_path(places: Places, scope: str, path: str) -> str:
 def ensure(plan: Plan, packages: Collection[str]) -> None:
     """`packages` are those of ours that packs' hooks call, besides the runtime."""
     data, write = plan.places.data, plan.draft.write
-    modules = [bundled.PACKAGE / "__init__.py", bundled.PACKAGE / "errors.py"]
-    for package in ("runtime", *packages):
-        modules += (bundled.PACKAGE / package).rglob("*.py")
-    for module in modules:
-        write(f"{data}/lib/{module.relative_to(bundled.PACKAGE.parent).as_posix()}", module.read_bytes())
+    _copy_modules(plan, packages)
     write(f"{data}/lib/main.py", template("launcher/main.py").encode())
     base = getattr(sys, "_base_executable", sys.executable)  # Outside any virtual environment.
     write(f"{data}/interpreters", os.fsencode(f"{slashed(base)}\n{slashed(sys.executable)}\n"))
     write(f"{data}/hook", template("launcher/hook.sh").encode(), executable=True)
+
+
+def _copy_modules(plan: Plan, packages: Collection[str]) -> None:
+    """All scopes share the copy, so a package that another scope put there must keep up with the runtime."""
+    copy = Path(plan.places.data, "lib", bundled.PACKAGE.name)
+    present = {module.relative_to(copy) for module in copy.rglob("*.py")}
+    shipped = {Path("__init__.py"), Path("errors.py")}
+    for package in {"runtime", *packages, *(module.parts[0] for module in present if module.parent.name)}:
+        shipped |= {each.relative_to(bundled.PACKAGE) for each in (bundled.PACKAGE / package).rglob("*.py")}
+    for module in sorted(shipped):
+        plan.draft.write((copy / module).as_posix(), (bundled.PACKAGE / module).read_bytes())
+    for module in sorted(present - shipped):
+        plan.draft.delete((copy / module).as_posix())
+        plan.draft.prune((copy / folder).as_posix() for folder in module.parents)
 
 
 def remove(plan: Plan) -> None:

@@ -16,6 +16,7 @@ CUT = "(Cut short to fit. Read the skill's file for the rest.)"
 
 # Written by the installer for each pack and scope; docs/architecture.md gives the format.
 Card = Mapping[str, Any]
+FORMAT = 1
 
 
 def read_cards(places: Places, pack: str) -> dict[str, Card]:
@@ -25,7 +26,7 @@ def read_cards(places: Places, pack: str) -> dict[str, Card]:
             card = json.loads(read_config(places.card_file(scope, pack)) or b"null")
         except ValueError:
             continue  # A merge conflict in a committed card must not silence the other scopes.
-        if isinstance(card, dict) and isinstance(card.get("hosts"), dict):
+        if isinstance(card, dict) and card.get("format") == FORMAT and isinstance(card.get("hosts"), dict):
             cards[scope] = card
     return cards
 

@@ -10,6 +10,7 @@ from typing import Any
 from methodpack.runtime.places import Places
 
 MANIFEST = ".manifest.json"
+FORMAT = 1
 FIELDS = {
     "session": "session_id",
     "transcript": "transcript_path",
@@ -26,12 +27,13 @@ def folder_of(places: Places, card: Mapping[str, Any]) -> str:
 
 
 def manifest(places: Places, card: Mapping[str, Any]) -> dict[str, Any]:
-    """Empty unless the user of this machine has allowed the code that the card names."""
+    """Empty unless the user of this machine has allowed the code that the card names, in our format."""
     try:
         with open(f"{folder_of(places, card)}/{MANIFEST}", "rb") as file:
-            return dict(json.load(file))
+            found = dict(json.load(file))
     except FileNotFoundError:
-        return {"hooks": [], "servers": []}
+        found = {}
+    return found if found.get("format") == FORMAT else {"hooks": [], "servers": []}
 
 
 def neutral_fields(payload: Mapping[str, Any], names: Mapping[str, str]) -> Event:
