@@ -7,7 +7,7 @@ import typer
 
 from methodpack.cli import changes, session
 from methodpack.cli.options import DryRun, Json, Mode, ModeScope, PackOption, Yes, scope_name
-from methodpack.cli.output import as_json, say, short, table
+from methodpack.cli.output import as_json, printable, say, short, table
 from methodpack.errors import Refusal
 from methodpack.reconcile import attachment, overview
 from methodpack.reconcile.switches import switch_mode
@@ -54,6 +54,8 @@ def activation_mode(
     if strict and mode is not Mode.explicit:
         raise typer.BadParameter("goes only with explicit", param_hint="--strict")
     if mode is None:
+        if path:
+            raise typer.BadParameter("give the mode as well", param_hint="--path")
         _show_tiers(pack, json, with_copies=False)
         return
     scopes = ["user", "project"] if scope is ModeScope.both else [scope_name(scope)]
@@ -97,6 +99,8 @@ def standalone(
 ) -> None:
     """The same switch under its other name. `status` also lists the copies of each block."""
     if state is Standalone.status:
+        if path or strict:
+            raise typer.BadParameter("does not go with status", param_hint="--path / --strict")
         _show_tiers(pack, json, with_copies=True)
     else:
         mode = Mode.explicit if state is Standalone.on else Mode.auto
@@ -161,7 +165,7 @@ def attach(
         err=True,
     )
     for note in plan.notes:
-        say(note, "yellow", err=True)
+        say(printable(note, keep="\n"), "yellow", err=True)
 
 
 @app.command(epilog="Example: methodpack detach")
@@ -171,7 +175,7 @@ def detach(pack: PackOption = None, dry_run: DryRun = False, yes: Yes = False) -
     say(text)
     say(f"\n{'Would detach' if dry_run else 'Detached'} {plan.places.project}.", err=True)
     for note in plan.notes:
-        say(note, "yellow", err=True)
+        say(printable(note, keep="\n"), "yellow", err=True)
 
 
 @app.command("gate-check", epilog="Example: methodpack gate-check --why")

@@ -18,7 +18,6 @@ from methodpack.handoff import envelope, keys, operations, overview, rendering, 
 from methodpack.handoff.envelope import Verified
 from methodpack.handoff.overview import Standing
 from methodpack.handoff.record import Work, timestamp
-from methodpack.handoff.redaction import excerpt
 from methodpack.handoff.rendering import one_line
 from methodpack.handoff.sealing import Sealed
 from methodpack.handoff.settings import PACK
@@ -26,6 +25,7 @@ from methodpack.hosts.catalog import find_profile, load_catalog
 from methodpack.reconcile.plan import Plan
 from methodpack.runtime import activation, audit, gate
 from methodpack.runtime.places import Places
+from methodpack.runtime.redaction import excerpt
 
 app = typer.Typer()
 handoff_app = typer.Typer(help="Carry work to another host, or to a teammate.", no_args_is_help=True)
@@ -113,7 +113,7 @@ def show(handoff: IdOrFile = None, json: Json = False) -> None:
         say(text)
 
 
-@handoff_app.command(epilog="Example: methodpack handoff verify from-ana.json")
+@handoff_app.command(epilog="Example: methodpack handoff verify handoff.json")
 def verify(handoff: IdOrFile = None, json: Json = False) -> None:
     """Check a handoff's signature, key, project and expiry."""
     record, key, signer, _ = _verified(session.here(), handoff)
@@ -124,7 +124,7 @@ def verify(handoff: IdOrFile = None, json: Json = False) -> None:
         say(f"Handoff {record.id} is intact, signed by {signer}, for this project, and good until {expires}.")
 
 
-@handoff_app.command(epilog="Example: methodpack handoff export --output for-ben.json")
+@handoff_app.command(epilog="Example: methodpack handoff export --output handoff.json")
 def export(
     handoff: Id = None,
     output: Annotated[
@@ -144,7 +144,7 @@ def export(
     say(f"Before importing it, a teammate runs: methodpack handoff trust {verified.key}", err=True)
 
 
-@handoff_app.command("import", epilog="Example: methodpack handoff import from-ana.json")
+@handoff_app.command("import", epilog="Example: methodpack handoff import handoff.json")
 def import_(
     file: Annotated[str, typer.Argument(help="What `handoff export` wrote.")],
     dry_run: DryRun = False,
@@ -169,7 +169,7 @@ def import_(
         say(f"Imported handoff {title}.\n{_next_step(places)}")
 
 
-@handoff_app.command(epilog="Example: methodpack handoff trust ed25519:3b6a...da29 --name Ana")
+@handoff_app.command(epilog="Example: methodpack handoff trust ed25519:3b6a...da29 --name NAME")
 def trust(
     key: Annotated[str | None, typer.Argument(help="A teammate's public key.")] = None,
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="Whose key it is.")] = "",
@@ -180,6 +180,8 @@ def trust(
 ) -> None:
     """Accept handoffs signed with a key. Without one, list your own key and those you trust."""
     if key is not None:
+        if json:
+            raise typer.BadParameter("goes only with the list, so leave out the key", param_hint="--json")
         plan, _ = _write(lambda plan: operations.trust(plan, key, None if remove else name), dry_run, yes)
         session.conclude(plan, f"Handoffs signed with that key are {'no longer ' * remove}accepted.")
         return

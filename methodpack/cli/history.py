@@ -57,6 +57,7 @@ def resolve(
     plan, _ = session.write(
         lambda plan: operations.resolve(plan, plan.places.expand(path), "mine" if keep_mine else "new"),
         dry_run,
+        ask=take_new and not yes,
     )
     headline = f"Kept your version of {path}." if keep_mine else f"Took the pack's version of {path}."
     session.conclude(plan, headline, "`methodpack undo` reverses this.", packs=())

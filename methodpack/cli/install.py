@@ -69,6 +69,11 @@ def install(
     )
     if plan.steps:
         plan.notes[:0] = [f"{done.name}: {note}" for note in done.pack.notes]
+    for each in done.hosts:
+        if plan.steps and each.profile.hooks.approval and done.events(each):
+            plan.note(
+                f"{each.profile.title} skips these hooks until you approve them; it asks when it starts."
+            )
     hosts = ", ".join(dict.fromkeys(each.name for each in done.hosts))
     title = f"{done.name} {done.member.pin.version}".strip()
     details = f"{count(len(done.skills), 'skill')}, {done.scope} scope, {done.stored.mode} mode"
@@ -140,6 +145,8 @@ def sync(
     json: Json = False,
 ) -> None:
     """Make the files match the project's methodpack.toml and lock, or else your own packs."""
+    if json and not check:
+        raise typer.BadParameter("goes only with --check", param_hint="--json")
 
     def operation(plan: Plan) -> list[str]:
         scopes = [scope_name(scope)] if scope else operations.scopes_to_sync(plan)

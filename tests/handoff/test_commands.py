@@ -11,19 +11,19 @@ from methodpack.handoff.settings import SETTINGS
 from tests.handoff.talk import Talk, files_holding, handoffs
 from tests.machine import Machine, read, write
 
-REMOTE = "example.com/ana/shop"
+REMOTE = "example.com/team/shop"
 
 
 def exported(machine):
     machine.run("handoff", "create", "--goal", "Ship coupons")
-    machine.run("handoff", "export", "--output", machine.root / "for-ben.json")
+    machine.run("handoff", "export", "--output", machine.root / "handoff.json")
     (own,) = machine.run("handoff", "trust", "--json").json["keys"]
-    return machine.root / "for-ben.json", own["key"]
+    return machine.root / "handoff.json", own["key"]
 
 
 def teammate(machine, *flags):
-    machine.git("clone", *flags, f"file://{machine.project}", machine.root / "bens-copy")
-    return Machine(machine.root / "ben", project=machine.root / "bens-copy")
+    machine.git("clone", *flags, f"file://{machine.project}", machine.root / "receivers-copy")
+    return Machine(machine.root / "receiver", project=machine.root / "receivers-copy")
 
 
 def fake_host(machine, program):
@@ -35,31 +35,31 @@ def fake_host(machine, program):
 def test_a_teammate_trusts_the_key_imports_and_carries_on(shop):
     file, key = exported(shop)
     write(file, read(file).replace("\n", "\r\n"))
-    ben = teammate(shop)
-    ben.run("install", "handoff", "--host", "codex")
-    assert f"handoff trust {key}" in ben.run("handoff", "import", file, code=1).err
+    receiver = teammate(shop)
+    receiver.run("install", "handoff", "--host", "codex")
+    assert f"handoff trust {key}" in receiver.run("handoff", "import", file, code=1).err
 
-    ben.run("handoff", "trust", key, "--name", "Ana")
-    ben.run("handoff", "import", file)
+    receiver.run("handoff", "trust", key, "--name", "sender")
+    receiver.run("handoff", "import", file)
 
-    assert "signed by Ana\n| Goal: Ship coupons" in Talk(ben, "codex").start()
-    assert "here already" in ben.run("handoff", "import", file).out
-    assert [each["state"] for each in handoffs(ben)] == ["delivered"]
-    ben.run("handoff", "trust", key, "--remove")
-    assert ben.run("handoff", "verify", "--json", code=1).json["ok"] is False
+    assert "signed by sender\n| Goal: Ship coupons" in Talk(receiver, "codex").start()
+    assert "here already" in receiver.run("handoff", "import", file).out
+    assert [each["state"] for each in handoffs(receiver)] == ["delivered"]
+    receiver.run("handoff", "trust", key, "--remove")
+    assert receiver.run("handoff", "verify", "--json", code=1).json["ok"] is False
 
 
 def test_a_shallow_clone_is_known_by_its_remote_however_that_is_written(shop):
     shop.commit()
-    shop.git("remote", "add", "origin", f"https://ana@{REMOTE}")
+    shop.git("remote", "add", "origin", f"https://user@{REMOTE}")
     file, key = exported(shop)
-    ben = teammate(shop, "--depth=1")
-    ben.run("handoff", "trust", key)
-    assert "another project" in ben.run("handoff", "verify", file, code=1).err
+    receiver = teammate(shop, "--depth=1")
+    receiver.run("handoff", "trust", key)
+    assert "another project" in receiver.run("handoff", "verify", file, code=1).err
 
     for url in (f"git@{REMOTE.replace('/', ':', 1)}.git", f"ssh://git@{REMOTE.replace('/', ':22/', 1)}/"):
-        ben.git("remote", "set-url", "origin", url)
-        assert ben.run("handoff", "verify", file, "--json").json["ok"] is True
+        receiver.git("remote", "set-url", "origin", url)
+        assert receiver.run("handoff", "verify", file, "--json").json["ok"] is True
 
 
 def test_a_dry_run_writes_nothing_not_even_a_key(shop):
@@ -102,13 +102,13 @@ def test_to_puts_the_packs_on_the_host_in_one_step_and_starts_it(shop):
 
 def test_to_passes_on_a_teammates_handoff_instead_of_burying_it(shop):
     file, key = exported(shop)
-    ben = teammate(shop)
-    ben.run("handoff", "trust", key)
-    ben.run("handoff", "import", file)
+    receiver = teammate(shop)
+    receiver.run("handoff", "trust", key)
+    receiver.run("handoff", "import", file)
 
-    result = ben.run("handoff", "to", "generic")
+    result = receiver.run("handoff", "to", "generic")
 
-    assert [each["state"] for each in handoffs(ben)] == ["waiting"]
+    assert [each["state"] for each in handoffs(receiver)] == ["waiting"]
     assert "methodpack handoff show" in result.out
 
 
@@ -120,7 +120,7 @@ def test_to_passes_on_a_teammates_handoff_instead_of_burying_it(shop):
         (["verify", "abc"], "matches 'abc'"),
         (["import", "cart.py"], "not a handoff"),
         (["import", "nowhere.json"], "no such file"),
-        (["trust", "ana"], "not a public key"),
+        (["trust", "sender"], "not a public key"),
         (["trust", "ed25519:" + "0" * 64, "--remove"], "not among"),
         (["to", "codx"], "Did you mean 'codex'"),
         (["to", "codex", "--goal", "Ship coupons"], "cannot find the program"),

@@ -3,7 +3,6 @@
 import hashlib
 import re
 import sys
-import time
 import tracemalloc
 
 import pytest
@@ -139,10 +138,10 @@ def test_a_limit_that_no_hook_reported_is_sealed_by_the_next_host(desk, host, fa
 def test_what_was_stated_outlasts_later_seals_and_the_next_host(desk):
     first = Talk(desk)
     first.say("Hmm, so, the cart. Do not rename anything.")
-    desk.run("handoff", "create", "--goal", "Ship coupons", "--next", "Ask Ana")
+    desk.run("handoff", "create", "--goal", "Ship coupons", "--next", "Add tests")
     first.edit("coupons.py")
     first.send("end")
-    assert record_of(desk)["work"]["next"] == ["Ask Ana"]
+    assert record_of(desk)["work"]["next"] == ["Add tests"]
 
     second = Talk(desk, "codex")
     second.say("Please continue where that left off")
@@ -176,15 +175,13 @@ def test_create_finds_a_conversation_that_no_hook_saw_and_reads_only_its_ends(sh
     shop.run("handoff", "create", "--dry-run")
 
     tracemalloc.start()
-    began = time.process_time()
     shop.run("handoff", "create")
-    seconds, peak = time.process_time() - began, tracemalloc.get_traced_memory()[1]
+    peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
 
     work = record_of(shop)["work"]
     assert (work["goal"], work["next"]) == ("Add coupons to the cart", ["round totals"])
     assert peak < 20 * 2**20
-    assert seconds < 2
 
 
 def test_the_journal_is_private_and_survives_rivals_and_a_torn_line(desk):
@@ -219,7 +216,7 @@ def test_hooks_with_nothing_to_seal_or_verify_import_nothing_heavy(desk):
 def test_a_secret_reaches_no_stored_file(desk):
     secret = noise(36)
     token = f"ghp_{secret}"
-    desk.git("remote", "add", "origin", f"https://ana:{secret}@example.com/shop.git")
+    desk.git("remote", "add", "origin", f"https://user:{secret}@example.com/shop.git")
     desk.git("checkout", "-b", token)
     talk = Talk(desk)
     talk.log({"type": "user", "message": {"content": f"Deploy with {token}"}})

@@ -21,7 +21,7 @@ def test_a_handoff_and_a_trust_file(machine):
         machine.run("handoff", "import", STORED / "handoff-1.json")
         text = machine.run("handoff", "show").out
 
-    assert "signed by Ana\n| Goal: Add coupons to the cart." in text
+    assert "signed by sender\n| Goal: Add coupons to the cart." in text
     assert "| Changed since the handoff: coupons.py\n" in text
 
 

@@ -110,7 +110,7 @@ def test_the_agent_improves_it_through_the_tools_and_its_task_list(desk: Machine
         ToolCall("TaskCreate", {"subject": "Parse codes", "description": "All kinds"}),
         ToolCall("TaskUpdate", {"taskId": "1", "status": "completed"}),
         ToolCall(f"{server}__decide", {"decision": "Use SQLite"}),
-        ToolCall(f"{server}__handoff", {"next": ["Ask Ana"]}),
+        ToolCall(f"{server}__handoff", {"next": ["Add tests"]}),
     ]
     env = {"ENABLE_TOOL_SEARCH": "false", "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}
 
@@ -125,7 +125,7 @@ def test_the_agent_improves_it_through_the_tools_and_its_task_list(desk: Machine
     )
 
     work = record_of(desk)["work"]
-    assert (work["goal"], work["decisions"], work["next"]) == (GOAL, ["Use SQLite"], ["Ask Ana"])
+    assert (work["goal"], work["decisions"], work["next"]) == (GOAL, ["Use SQLite"], ["Add tests"])
     assert work["plan"] == [{"text": "Parse codes", "done": True}]
 
 
@@ -133,12 +133,12 @@ def test_codexs_server_finds_a_state_folder_that_was_moved(desk: Machine) -> Non
     moved = {"XDG_STATE_HOME": str(desk.root / "state")}
     # Codex makes its first request without waiting for a server, but does wait to ask it something.
     wait = CustomToolCall("exec", 'await tools.list_mcp_resources({server: "methodpack-handoff"})')
-    call = CustomToolCall("exec", 'text(await tools.mcp__methodpack_handoff__handoff({next: ["Ask Ana"]}))')
+    call = CustomToolCall("exec", 'text(await tools.mcp__methodpack_handoff__handoff({next: ["Add tests"]}))')
 
     answer = ask("codex", desk.home, desk.project, GOAL, moved, [Reply(wait), Reply(call)])
 
-    assert "| Next: Ask Ana" in answer.turns[2].text
-    assert "| Next: Ask Ana" in desk.run("handoff", "show", env=moved).out
+    assert "| Next: Add tests" in answer.turns[2].text
+    assert "| Next: Add tests" in desk.run("handoff", "show", env=moved).out
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex", "qwen"])
