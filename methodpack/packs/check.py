@@ -1,21 +1,19 @@
 """Everything wrong with a pack, at once, for its author."""
 
 import itertools
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from methodpack.formats import blocks
 from methodpack.packs import plugins
 from methodpack.packs.load import read_pack
 from methodpack.packs.manifest import MAX_COMBINATIONS, Manifest
-from methodpack.packs.model import Pack
+from methodpack.packs.model import Pack, Skill
 from methodpack.packs.reading import Finding, Reading
 from methodpack.packs.sandbox import render
 from methodpack.packs.support import template_paths
+from methodpack.packs.templating import MAX_SLIM, combinations, context_of, slim_fits
 from methodpack.packs.tree import Tree
-from methodpack.runtime.gate import fixed_line
-
-_MAX_SLIM_CHARACTERS = 300
-_MAX_GATE_BYTES = 9_000
+from methodpack.runtime import gate
 
 
 class Problem(NamedTuple):
@@ -51,40 +49,25 @@ def _read(tree: Tree, fallback_name: str, plugin: str) -> Reading:
     with reading.carrying_on():
         pack, manifest = read_pack(reading, fallback_name, plugin=plugin)
         _try_templates(reading, pack, manifest)
-        if pack.entry and len(pack.bootstrap.encode()) > _MAX_GATE_BYTES:
-            cause = (
-                f"the entry skill '{pack.entry.name}' is over the {_MAX_GATE_BYTES:,} bytes that a hook gives"
-            )
+        if pack.entry and _is_cut(pack, pack.entry):
+            cause = f"the entry skill '{pack.entry.name}' does not fit the {gate.MAX_BYTES:,} bytes of a hook"
             reading.report("advice", "", cause, "Move detail into other skills.")
     return reading
 
 
+def _is_cut(pack: Pack, entry: Skill) -> bool:
+    bootstrap = gate.bootstrap_text(f"{entry.folder}/SKILL.md", pack.bootstrap)
+    defaults = {name: setting.default for name, setting in pack.settings.items()}
+    return gate.CUT in gate.fit("", "", bootstrap, gate.closing(pack.name, False, defaults))
+
+
 def _try_templates(reading: Reading, pack: Pack, manifest: Manifest) -> None:
+    context = context_of(pack, pack.skills, pack.entry)
     for kind, source in pack.templates.items():
         path = manifest.locate(f"templates.{kind}", template_paths(manifest)[kind])
-        for settings in itertools.islice(_combinations(pack), MAX_COMBINATIONS):
+        for settings in itertools.islice(combinations(pack), MAX_COMBINATIONS):
             with reading.carrying_on():
-                text = render(source, _context(pack, settings), path)
-                block = f"{text.strip()}\n{fixed_line(pack.name, 'explicit', settings)}\n"
-                if kind == "slim" and len(block) > _MAX_SLIM_CHARACTERS:
-                    cause = f"with its mode line, the slim block is over {_MAX_SLIM_CHARACTERS} characters"
+                text = render(source, {**context, "settings": settings}, path)
+                if kind == "slim" and not slim_fits(pack.name, blocks.as_text(text).strip(), settings):
+                    cause = f"with its mode line, the slim block is over {MAX_SLIM} characters"
                     reading.report("fatal", path, cause, "Shorten it.")
-
-
-def _combinations(pack: Pack) -> Iterator[dict[str, str]]:
-    for values in itertools.product(*(setting.values for setting in pack.settings.values())):
-        yield dict(zip(pack.settings, values, strict=True))
-
-
-def _context(pack: Pack, settings: dict[str, str]) -> dict[str, object]:
-    prefixes = (skill.folder.removesuffix(skill.name) for skill in pack.skills if skill is not pack.entry)
-    return {
-        "prefix": next(prefixes, ""),
-        "pack": {"name": pack.name, "version": pack.version, "description": pack.description},
-        "settings": settings,
-        "entry": pack.entry.folder if pack.entry else None,
-        "skills": [
-            {"name": skill.name, "folder": skill.folder, "description": skill.description}
-            for skill in pack.skills
-        ],
-    }

@@ -48,3 +48,11 @@ event = "start"
         ("error", "slim.j2", None),
     ]
     assert all(problem.hint for problem in problems)
+
+
+@pytest.mark.parametrize(
+    ("body", "warnings"), [("x" * 8500, 0), ("x" * 8900, 1), ('"' * 5000, 1)], ids=["fits", "long", "escaped"]
+)
+def test_an_entry_skill_is_measured_as_the_gate_measures_it(tmp_path, body, warnings):
+    write(tmp_path, {"skills/using-kit/SKILL.md": skill("using-kit", body)})
+    assert [each.severity for each in check(folder_tree(str(tmp_path)), "kit")] == ["warning"] * warnings
