@@ -219,3 +219,26 @@ def test_a_damaged_marker_still_means_attached(installed):
     installed.run("attach")
     write(next(installed.home.rglob("*.on")), '{"packs": 5}')
     installed.run("gate-check")
+
+
+def test_a_host_whose_gate_does_not_reach_the_project_scope_is_named(machine):
+    profile = 'extends = "claude-code"\n[project]\nskills = [".claude/skills"]\nhooks = false\n'
+    write(machine.home / ".config/methodpack/profiles/claude-code.toml", profile)
+    machine.run("install", machine.pack(), "--host", "claude-code", "--scope", "project", "--mode", "auto")
+    assert "Having no gate, claude-code" in machine.run("activation-mode", "explicit").out
+
+
+def test_a_pack_without_skills_needs_no_gate(machine):
+    machine.run("install", "brake", "--host", "opencode", "--scope", "project", "--mode", "auto")
+    assert "Having no gate" not in machine.run("activation-mode", "explicit").out
+
+
+@pytest.mark.parametrize(("value", "code"), [("true", 0), ("false", 1)])
+def test_strict_never_sets_a_key_twice(installed, value, code):
+    path = installed.home / ".claude/skills/glue/SKILL.md"
+    edit(path, "description:", f"disable-model-invocation: {value}\ndescription:")
+    mine = read(path)
+    installed.run("activation-mode", "explicit", "--strict", code=code)
+    assert read(path) == mine
+    installed.run("activation-mode", "auto")
+    assert read(path) == mine

@@ -82,3 +82,15 @@ def test_the_old_block_returns_on_uninstall_and_not_under_strict(original):
     assert "Route every task" not in read(path)
     original.run("uninstall", "aegis")
     assert read(path) == OLD_BLOCK.format(FULL) + "Added.\n"
+
+
+def test_an_old_block_is_found_in_a_moved_config_folder(machine):
+    path = write(machine.home / "moved/AGENTS.md", OLD_BLOCK.format(FULL))
+    machine.env["CODEX_HOME"] = str(path.parent)
+    assert any(str(path) in each["detail"] for each in machine.findings())
+    assert "Adopt it" in machine.run("install", code=1).err
+
+
+def test_a_broken_file_of_another_host_does_not_stop_a_bare_install(machine):
+    write(machine.home / ".gemini/GEMINI.md", b"\xff\xfe\xff")
+    machine.run("install", "--host", "claude-code")

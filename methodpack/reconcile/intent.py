@@ -1,6 +1,5 @@
 """What the user chose to install in a scope, and the lock file that pins it."""
 
-import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Literal
@@ -10,6 +9,7 @@ from msgspec import Struct
 
 from methodpack.errors import Refusal, unknown
 from methodpack.formats import schema
+from methodpack.packs.names import valid_pack_name
 from methodpack.reconcile import config
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.receipt import read_json
@@ -55,12 +55,6 @@ def lock_file(places: Places, scope: str) -> str:
     return choices_file(places, scope).removesuffix(".toml") + ".lock"
 
 
-def check_name(name: str) -> str:
-    if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", name):
-        raise Refusal(f"'{name}' is not a pack name", "Use up to 40 lower-case letters, digits and hyphens.")
-    return name
-
-
 def read_choices(plan: Plan, scope: str) -> dict[str, Choice]:
     path = choices_file(plan.places, scope)
     document, text = config.read(plan, path), plan.draft.text(path) or ""
@@ -84,7 +78,7 @@ def _check_table(name: str, table: Mapping[str, object]) -> None:
         if get_close_matches(key.lower(), fields, cutoff=0.8):
             raise unknown("key", key, fields)
     if table.keys() & fields:
-        check_name(name)
+        valid_pack_name(name)
         if not table.get("source"):
             raise Refusal(
                 f"[packs.{name}] has no source", "Add it, or remove the table to uninstall the pack."

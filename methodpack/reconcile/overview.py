@@ -5,6 +5,7 @@ from typing import NamedTuple
 from methodpack.formats import blocks
 from methodpack.hosts.host import Host, host_at
 from methodpack.hosts.reading import View, files_read
+from methodpack.packs.names import valid_pack_name
 from methodpack.reconcile import intent, receipt
 from methodpack.reconcile.installs import Install, work_out
 from methodpack.reconcile.instructions import block_state
@@ -26,7 +27,7 @@ class Copy(NamedTuple):
 def covered(plan: Plan, pack: str | None) -> list[str]:
     """The packs that a command about the mode speaks of."""
     if pack is not None:
-        return [intent.check_name(pack)]
+        return [valid_pack_name(pack)]
     return sorted({name for scope in SCOPES for name in intent.read_choices(plan, scope)}) or [DEFAULT_PACK]
 
 

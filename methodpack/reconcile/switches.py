@@ -1,6 +1,7 @@
 """Switching a mode, a setting, a skill or a profile: each edits the intent and then reconciles."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 
 from msgspec.structs import replace as amend
@@ -8,6 +9,7 @@ from msgspec.structs import replace as amend
 from methodpack.errors import Refusal, unknown
 from methodpack.formats import blocks
 from methodpack.hosts.catalog import find_profile, recorded_name
+from methodpack.packs.names import valid_pack_name
 from methodpack.reconcile import intent, modes
 from methodpack.reconcile.engine import open_scope, reconcile
 from methodpack.reconcile.installs import Install
@@ -16,7 +18,7 @@ from methodpack.reconcile.intent import Choice
 from methodpack.reconcile.members import Member
 from methodpack.reconcile.merge import additions
 from methodpack.reconcile.operations import installed, rechoose, skill_name
-from methodpack.reconcile.overview import covered, current_installs
+from methodpack.reconcile.overview import covered, current_installs, installs_in
 from methodpack.reconcile.plan import Plan, Policy
 from methodpack.reconcile.takeover import old_markers
 from methodpack.runtime import activation
@@ -50,19 +52,24 @@ def _note_overrides(plan: Plan, name: str, scopes: Sequence[str], mode: str) -> 
     if (decision := activation.decide(tiers)).value != mode:
         plan.note(f"Here {name} is still {decision.reason}, which ranks higher.")
     for scope in sorted(set(SCOPES) - set(scopes)):
-        choice = intent.read_choices(plan, scope).get(name)
-        if choice and modes.stored(plan, scope, name, {}).mode != mode:
-            gateless = [word for word in choice.hosts if find_profile(plan.catalog, word).bootstrap != "gate"]
-            if gateless:
-                plan.note(
-                    f"Having no gate, {', '.join(gateless)} still go by the files of {name} at {scope} scope."
-                )
+        differs = (
+            name in intent.read_choices(plan, scope) and modes.stored(plan, scope, name, {}).mode != mode
+        )
+        if differs and (gateless := ", ".join(_gateless(plan, scope, name))):
+            plan.note(f"Having no gate, {gateless} still go by the files of {name} at {scope} scope.")
+
+
+def _gateless(plan: Plan, scope: str, name: str) -> list[str]:
+    with suppress(Refusal):  # A source that is out of reach at another scope must not stop the switch.
+        installs = [each for each in installs_in(plan, scope) if each.name == name and each.skills]
+        return sorted({host.name for each in installs for host in each.hosts if not each.has_gate(host)})
+    return []
 
 
 def set_mode(plan: Plan, scope: str, pack: str | None, mode: str, strict: bool = False) -> list[Install]:
     """Gives the installs that follow."""
     found = open_scope(plan, scope)
-    modes.set_mode(plan, scope, pack and intent.check_name(pack), mode, strict)
+    modes.set_mode(plan, scope, pack and valid_pack_name(pack), mode, strict)
     names = [name for name in found if pack in (None, name)]
     done = reconcile(plan, scope, found, Policy(restate=names))
     return [install for install in done if install.name in names]
@@ -159,7 +166,16 @@ def use_profile(plan: Plan, name: str, pack: str | None, scope: str | None) -> l
         for name in names:
             if profile.mode and modes.stored(plan, each, name, {}).mode != profile.mode:
                 set_mode(plan, each, name, profile.mode)
+                plan.note(
+                    f"{name} is now {profile.mode} on all its hosts, as {profile.name} is tied to that mode."
+                )
         moved += [install for install in rechoose(plan, each, names, change) if install.name in names]
+    for install in moved:
+        hosts = [host for host in install.hosts if host.name == profile.host]
+        if install.pack.hooks and not any(map(install.events, hosts)):
+            plan.note(
+                f"{profile.name} runs no hooks, so those of {install.name} do nothing on {profile.host} now."
+            )
     if not moved:
         raise Refusal(
             f"no pack is installed for {profile.host}", f"Run `methodpack install --host {profile.name}`."

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from methodpack.errors import Refusal
 from methodpack.formats import blocks
-from methodpack.hosts.host import Host
+from methodpack.hosts.host import Host, host_at
 from methodpack.reconcile import config
 from methodpack.reconcile.plan import Plan
 from methodpack.runtime.files import BOM
@@ -48,7 +48,7 @@ PREDECESSORS = {
         switch=".contextrelay/activation.json",
     ),
 }
-HOME_FILES = ("CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".codex/AGENTS.md")
+LOOSE_FILES = ("CLAUDE.md", "AGENTS.md")  # In the home or the project.
 
 
 def old_markers(pack: str) -> blocks.Markers | None:
@@ -67,9 +67,16 @@ def old_state(plan: Plan, path: str, pack: str) -> str | None:
 
 
 def old_blocks(plan: Plan, pack: str) -> list[str]:
-    paths = [f"{plan.places.home}/{name}" for name in HOME_FILES]
-    paths += [f"{plan.places.project}/{name}" for name in HOME_FILES[:2]]
-    return [path for path in dict.fromkeys(paths) if old_state(plan, path, pack)]
+    """Loads every profile, so it is for the doctor and a bare install only."""
+    places, opening = plan.places, PREDECESSORS[pack].markers.begin.encode()
+    hosts = [host_at(profile, places, "user") for profile in plan.catalog.values()]
+    paths = [host.path(file.path) for host in hosts for file in host.layout.instructions]
+    paths += [f"{folder}/{name}" for folder in (places.home, places.project) for name in LOOSE_FILES]
+    # By their bytes first, so that a broken file of some other host's stops nothing.
+    files = [path for path in dict.fromkeys(paths) if os.path.isfile(path) and os.access(path, os.R_OK)]
+    return [
+        path for path in files if opening in (plan.draft.read(path) or b"") and old_state(plan, path, pack)
+    ]
 
 
 def old_traces(plan: Plan, pack: str) -> list[str]:
