@@ -102,3 +102,20 @@ def test_a_reworded_block_that_outlasts_its_pack_is_reported(installed):
 def test_status_says_when_a_host_without_a_gate_is_out_of_step(installed):
     (pack,) = installed.run("status", "--json", env={"JOINERY_AUTO_CONNECT": "0"}).json["packs"]
     assert [each["enforcement"] for each in pack["hosts"]] == ["enforced", "out of step"]
+
+
+def test_a_byte_order_mark_is_reported_as_encoding(installed):
+    path = installed.home / ".claude/settings.json"
+    write(path, "\ufeff" + read(path))
+    assert [each["name"] for each in installed.findings()] == ["encoding"]
+
+
+def test_a_gate_whose_reply_holds_its_text_in_a_list_passes(machine):
+    profile = """extends = "claude-code"
+[hooks]
+context = { messages = ["{text}"] }
+events.start = { name = "SessionStart", injects = true }
+"""
+    write(machine.home / ".config/methodpack/profiles/claude-code.toml", profile)
+    machine.run("install", machine.pack(), "--host", "claude-code")
+    assert machine.findings() == []

@@ -13,6 +13,7 @@ from methodpack import bundled
 from methodpack.doctor.live import judge, settings
 from methodpack.doctor.live.evidence import Sent
 from methodpack.doctor.live.expected import OwnFile, PackDue, SkillDue
+from methodpack.formats import jsonc
 from methodpack.runtime.gate import stand_down
 from tests.machine import Machine, edit, read, write
 
@@ -152,7 +153,7 @@ def test_the_cost_counts_the_packs_lines_with_their_wrapping():
 def test_a_filtered_settings_file_has_the_faults_of_the_original(original, kept):
     text = settings.render(kept, "json", original).decode()
 
-    assert settings.json_faults(text) == settings.json_faults(original)
+    assert jsonc.liberties(text) == jsonc.liberties(original)
     assert text.startswith("\ufeff") == original.startswith("\ufeff")
     assert settings.parse(text, "json").items() >= kept.items()
     assert "secret" not in text

@@ -268,7 +268,8 @@ def test_the_doctor_finds_a_setting_that_silences_the_pack(machine, host, name, 
     write(machine.home / name, text)
     machine.run("install", pack_with_code(machine, "joinery", "start"), "--host", host, "--allow-hooks")
 
-    assert [message in each["detail"] for each in machine.findings() if each["name"] == "settings"] == [True]
+    found = [each for each in machine.findings() if each["name"] in ("settings", "encoding")]
+    assert [message in each["detail"] for each in found] == [True]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from methodpack.errors import Refusal
 from methodpack.reconcile.plan import Plan
 from methodpack.runtime.audit import record
 from methodpack.runtime.places import Places
+from methodpack.runtime.redaction import redact
 
 app = typer.Typer(
     name="brake",
@@ -46,7 +47,7 @@ def on(
     """Deny every further tool call: everywhere, in a project or in a conversation."""
     places = session.here()
     folder, name = _target(places, project, conversation, [])
-    plan, brake = session.write(lambda plan: changes.put_on(plan, folder, name, reason), dry_run)
+    plan, brake = session.write(lambda plan: changes.put_on(plan, folder, name, redact(reason)), dry_run)
     if name and all(each.session != name for each in conversations.recent(places)):
         plan.note(f"No recent conversation has the id {name}; `methodpack brake status` lists them.")
     what = f"on for {brake.target}"
@@ -70,7 +71,7 @@ def off(
     stopping = _stopping(places)
     lifted = [each for each in stopping if not name and folder in ("", each.budget.project)]
 
-    def operation(plan: "Plan") -> list["Brake"]:
+    def operation(plan: Plan) -> list[Brake]:
         changes.lift(plan, lifted)
         return changes.release(plan, folder, name)
 
@@ -127,7 +128,7 @@ def _target(
     return "", conversations.find(places, conversation.strip(), ids)
 
 
-def _stopping(places: Places) -> list["Standing"]:
+def _stopping(places: Places) -> list[Standing]:
     """A fault in the budgets must not keep a brake from being seen or released."""
     try:
         return [each for each in meter.survey(places, catch_up=False) if each.stops]

@@ -19,6 +19,8 @@ from methodpack.runtime.gate import skill_body
 
 PACK = "aegis"
 TDD, TDD_MODES = "tdd_mode", ("off", "auto")
+# Aegis's own keys with their values; empty where any will do.
+KEYS = {TDD: TDD_MODES, "method_pack_root": (), "workspace_helper": ()}
 HELPER = "scripts/aegis-workspace.py"
 
 
@@ -56,7 +58,7 @@ def tdd_mode(plan: Plan) -> str:
 
 def config_status(plan: Plan, aegis: Aegis) -> str:
     values = config.read(plan, aegis.config)
-    if not values.keys() & {MODE, TDD, "method_pack_root", "workspace_helper"}:
+    if not values.keys() & {MODE, *KEYS}:
         return "missing"
     valid = word(values.get(MODE)) in MODES and word(values.get(TDD, "off")) in TDD_MODES
     paths = values.get("method_pack_root") == aegis.root and aegis.helper in (
@@ -103,16 +105,17 @@ def discovery(plan: Plan, aegis: Aegis, root: str, prefix: str) -> dict[str, Any
             raise Refusal(f"the skill {names[-1]} {state}", "Run `methodpack doctor`.", path=root)
         if not prefix and not canonical and not os.path.isdir(f"{root}/{skill.name}"):
             prefix = skill.folder.removesuffix(skill.name)
-    shape = "prefixed-direct-child-skill-directories" if prefix else "direct-child-skill-directories"
+    if canonical:
+        shape, policy = "method-pack-skills-root", "canonical-source"
+    elif prefix:
+        shape, policy = "prefixed-direct-child-skill-directories", f"prefix:{prefix}"
+    else:
+        shape, policy = "direct-child-skill-directories", "identity"
     return {
-        "expectedDiscoveryShape": "method-pack-skills-root" if canonical else shape,
+        "expectedDiscoveryShape": shape,
         "discoveryShapeStatus": "current",
         "compatibilityExposureStatus": "canonical-source" if canonical else "generated-copy-view-current",
-        "discoveryNamePolicy": "canonical-source"
-        if canonical
-        else f"prefix:{prefix}"
-        if prefix
-        else "identity",
+        "discoveryNamePolicy": policy,
         "discoveryNamePrefix": prefix,
     }
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from methodpack.doctor import aegis
 from methodpack.doctor.check import Check
 from methodpack.errors import Refusal, unknown
 from methodpack.formats.schema import line_of
@@ -15,8 +16,6 @@ from methodpack.runtime.activation import MODE, MODES, word
 from methodpack.runtime.places import SCOPES, Places
 
 Known = dict[str, Sequence[str]]  # Each key's values; empty where any will do.
-# Aegis's own keys, which are valid in its file whether or not the pack is installed.
-AEGIS_KEYS: Known = {"tdd_mode": ("auto", "off"), "method_pack_root": (), "workspace_helper": ()}
 
 
 def files(places: Places) -> list[str]:
@@ -31,7 +30,8 @@ def well_formed(plan: Plan, path: str, installs: Sequence[Install]) -> Iterator[
     if (text := plan.draft.text(path)) is None:
         return
     document = config.read(plan, path)
-    known: Known = {MODE: MODES, "strict": ("true", "false"), **AEGIS_KEYS}
+    # Aegis's own keys are valid in its file whether or not the pack is installed.
+    known: Known = {MODE: MODES, "strict": ("true", "false"), **aegis.KEYS}
     known |= {key: setting.values for install in installs for key, setting in install.pack.settings.items()}
     problems = list(_problems(document, known | {"packs": (), "format": ()}, path, text))
     if path != plan.places.config_file("user"):

@@ -13,6 +13,7 @@ from methodpack.reconcile.overview import installs_in
 from methodpack.reconcile.plan import Options, Plan
 from methodpack.runtime.places import SCOPES, Places
 
+READ_ONLY = Options(dry_run=True, recover=False, allow_hooks=True)
 # Each takes the plan, an install and one of its hosts.
 HOST_CHECKS = {
     "block": blocks.reaches,
@@ -32,9 +33,8 @@ HOST_CHECKS = {
 
 
 def examine(places: Places, hosts: Sequence[str], pack: str | None = None) -> list[Check]:
-    options = Options(dry_run=True, recover=False, allow_hooks=True)
     try:
-        return transaction.run(places, "", partial(_examine, words=hosts, pack=pack), options)[1]
+        return transaction.run(places, "", partial(_examine, words=hosts, pack=pack), READ_ONLY)[1]
     except transaction.Interrupted as error:
         return [Check("journal", "error", str(error), "Run `methodpack doctor --fix`, which rolls it back.")]
 

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterator
 
 from methodpack.doctor.check import AUTOMATIC, Check
+from methodpack.formats.address import strings_in
 from methodpack.hosts.host import Host
 from methodpack.reconcile import editors, launcher
 from methodpack.reconcile.files import File
@@ -74,18 +75,10 @@ def _run(plan: Plan, install: Install, host: Host) -> str:
     if not done.stdout.strip():
         return ""
     hooks, reply = host.profile.hooks, json.loads(done.stdout)
-    text = max(_strings(reply), key=len, default="")
+    text = max(strings_in(reply), key=len, default="")
     if reply != fill(hooks.context, {"text": text, "event": hooks.events["start"].name}):
         raise ValueError("its reply is not in the shape that the host reads")
     return text
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, dict):
-        for each in value.values():
-            yield from _strings(each)
-    elif isinstance(value, str):
-        yield value
 
 
 def bootstrap_fits(plan: Plan, install: Install, host: Host) -> Iterator[Check]:

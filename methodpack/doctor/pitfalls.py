@@ -72,4 +72,4 @@ def without_bom(plan: Plan, install: Install, host: Host) -> Iterator[Check]:
             breaks = host.profile.bom_breaks
             who = "this host rejects" if breaks else "some hosts reject"
             detail = f"{path} starts with a byte order mark, which {who}"
-            yield Check("settings", "error" if breaks else "warning", detail, "Save it as UTF-8 without one.")
+            yield Check("encoding", "error" if breaks else "warning", detail, "Save it as UTF-8 without one.")

@@ -1,6 +1,7 @@
 """Where one thing of ours sits in a JSON, TOML or YAML document."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -94,3 +95,14 @@ def _mentions(item: Any, mention: re.Pattern[str]) -> bool:
         elif isinstance(value, str) and mention.search(value):
             return True
     return False
+
+
+def strings_in(value: object, with_keys: bool = False) -> Iterator[str]:
+    """Every string in plain data, at any depth."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from strings_in(list(value.items() if with_keys else value.values()), with_keys)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from strings_in(item, with_keys)

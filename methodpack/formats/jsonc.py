@@ -29,11 +29,16 @@ def parse(text: str, strict: bool = False) -> Any:
     _, text = split_bom(text)
     data = _Document(text).data
     if strict and (extra := next(_extras(text, 0, len(text)), None)):
-        what = "a trailing comma" if extra[0] == "," else "a comment"
+        what = _kind(extra)
         raise Refusal(
             f"{what}, which plain JSON does not allow", "Remove it.", line=number_at(text, extra.start())
         )
     return data
+
+
+def liberties(text: str) -> list[str]:
+    """Which of "a comment" and "a trailing comma" the text has."""
+    return sorted({_kind(extra) for extra in _extras(text, 0, len(text))})
 
 
 def put(text: str, address: Address, value: Any) -> str:
@@ -51,6 +56,10 @@ def drop(text: str, address: Address, before: Any = None) -> str:
 
 def _extras(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
     return (token for token in _TOKEN.finditer(text, start, end) if token["extra"])
+
+
+def _kind(extra: re.Match[str]) -> str:
+    return "a trailing comma" if extra[0] == "," else "a comment"
 
 
 def _blanked(text: str) -> str:

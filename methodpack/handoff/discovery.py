@@ -10,14 +10,16 @@ from datetime import datetime
 
 from methodpack.handoff import journal, transcripts
 from methodpack.handoff.journal import Conversation, Journal
+from methodpack.hosts.catalog import load_catalog
+from methodpack.hosts.host import home_of
 from methodpack.runtime.places import Places, git_root, slashed
 
 MAX_OPENED = 100
-# For each host: the variable that moves its folder, that folder's usual name, and the transcripts in it.
+# For each host, the transcripts in its config folder.
 _STORES = {
-    "claude-code": ("CLAUDE_CONFIG_DIR", ".claude", "projects/{project}*/*.jsonl"),
-    "codex": ("CODEX_HOME", ".codex", "sessions/*/*/*/*.jsonl"),
-    "qwen": ("QWEN_HOME", ".qwen", "projects/{project}*/chats/*.jsonl"),
+    "claude-code": "projects/{project}*/*.jsonl",
+    "codex": "sessions/*/*/*/*.jsonl",
+    "qwen": "projects/{project}*/chats/*.jsonl",
 }
 
 
@@ -39,9 +41,9 @@ def latest(places: Places) -> Journal:
 def _transcripts(places: Places) -> list[tuple[str, str]]:
     """Newest first, each with its host."""
     project = re.sub("[^A-Za-z0-9]", "-", places.project)
-    found = []
-    for host, (variable, usual, pattern) in _STORES.items():
-        home = glob.escape(places.expand(places.env.get(variable) or f"~/{usual}"))
+    catalog, found = load_catalog(places), []
+    for host, pattern in _STORES.items():
+        home = glob.escape(home_of(catalog[host], places))
         found += [(path, host) for path in glob.glob(f"{home}/{pattern.format(project=project)}")]
     return sorted(found, key=lambda each: journal.modified(each[0]), reverse=True)
 

@@ -41,7 +41,7 @@ def files_read(host: Host, view: View, added: Collection[str] = ()) -> set[str]:
     for file in host.layout.instructions:
         if not hidden_by(host, file, view, added):
             for path in _locations(host, file.path):
-                found |= {path, *(_imports(path, view) if host.profile.imports else ())}
+                found |= {path, *(_imports(host, path, view) if host.profile.imports else ())}
     return {view.real(path) for path in found if view.real(path) in added or view.filled(path)}
 
 
@@ -69,6 +69,14 @@ def _locations(host: Host, name: str) -> list[str]:
     ]
 
 
-def _imports(path: str, view: View) -> list[str]:
-    names = re.findall(r"(?:^|[\s\ufeff])@([\w./-]+\.md)\b", view.text(path) or "")
-    return [slashed(os.path.normpath(os.path.join(os.path.dirname(path), name))) for name in names]
+def imported_names(text: str) -> list[str]:
+    return re.findall(r"(?:^|[\s\ufeff])@(\S+\.md)\b", text)
+
+
+def named_in(host: Host, folder: str, name: str) -> str:
+    """The file that a name stands for, when a file in `folder` gives it."""
+    return host.places.expand(name if name.startswith(("~", "/")) else f"{folder}/{name}")
+
+
+def _imports(host: Host, path: str, view: View) -> list[str]:
+    return [named_in(host, os.path.dirname(path), name) for name in imported_names(view.text(path) or "")]

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from methodpack import bundled
 from methodpack.errors import Refusal, unknown
+from methodpack.formats.address import strings_in
 from methodpack.hosts.profile import Profile, Wiring
 
 ALWAYS = (
@@ -84,7 +85,7 @@ def _faults(profile: Profile, folder: Path) -> Faults:
 
 
 def _wiring_faults(wiring: Wiring, folder: Path) -> Faults:
-    where = next(_strings(list(wiring.path.values())), "")
+    where = next(strings_in(wiring.path), "")
     if bool(wiring.templates) == (wiring.value is not None):
         yield where, Refusal("a wiring needs either `template` or `value`", "Give exactly one of them.")
     if wiring.format not in ("file", "block") and not (wiring.keys or wiring.tag):
@@ -101,15 +102,7 @@ def _wiring_faults(wiring: Wiring, folder: Path) -> Faults:
 
 
 def _placeholders(shape: Any, known: Collection[str]) -> Faults:
-    for text in _strings(shape):
+    for text in strings_in(shape, with_keys=True):
         for name in _PLACEHOLDER.findall(text):
             if name not in known:
                 yield f"{{{name}}}", unknown("placeholder", name, list(known))
-
-
-def _strings(shape: Any) -> Iterator[str]:
-    if isinstance(shape, str):
-        yield shape
-    elif isinstance(shape, dict | list | tuple):
-        for item in shape.items() if isinstance(shape, dict) else shape:
-            yield from _strings(item)

@@ -20,7 +20,6 @@ class Fetched:
     name: str  # The pack's name where it declares none.
     commit: str = ""
     version: str = ""  # The tag that a ref or range resolved to.
-    bundled: bool = False
     notes: tuple[str, ...] = ()
 
 
@@ -38,7 +37,7 @@ def fetch(
     if not source.strip() or not source.isprintable():
         raise Refusal("the source is empty or has control characters", "Name a pack, folder, archive or URL.")
     if source in bundled_names():
-        return Fetched(folder_tree(str(bundled.PACKS / source)), source, source, bundled=True)
+        return Fetched(folder_tree(str(bundled.PACKS / source)), source, source)
     address = _local(source, base, env)
     if address and not (address.ref or _is_bare_repository(address.location)):
         return _from_disk(address)

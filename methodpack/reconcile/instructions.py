@@ -83,15 +83,10 @@ def bootstrap_host(install: Install, target: Target) -> Host | None:
 
 def pack_blocks(plan: Plan, install: Install, targets: Sequence[Target], policy: Policy) -> Iterator[Wanted]:
     name, settings = install.name, install.stored.settings
+    by_mode = "full" if install.stored.mode == "auto" else "slim"
     for target in targets_of(install, targets):
         kept = block_state(plan, target.path, name) or takeover.old_state(plan, target.path, name)
-        state = (
-            kept
-            if kept and name not in policy.restate
-            else "full"
-            if install.stored.mode == "auto"
-            else "slim"
-        )
+        state = kept if kept and name not in policy.restate else by_mode
         host = bootstrap_host(install, target)
         bootstrap = install.bootstrap(plan, host) if host else ""
         part = Part(

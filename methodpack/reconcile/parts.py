@@ -131,9 +131,8 @@ class Parts:
             or part.format == "ignore"
             or side == "new"
         ):
-            if (
-                hiding and part.previous is not None
-            ):  # Holds the place of the older block, which must not return yet.
+            if hiding and part.previous is not None:
+                # Holds the place of the older block, which must not return yet.
                 stub = replace(part, value=f"{fixed_line(part.pack, 'explicit', {})}\n")
                 self.records.append(self._put(stub, stub.value, found))
             else:

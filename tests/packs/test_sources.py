@@ -62,7 +62,7 @@ def installed(fetched):
 
 def test_a_bundled_name_wins_over_a_folder(tmp_path, get):
     write(tmp_path, skills("aegis/mine"))
-    assert get("aegis").bundled and "using-aegis" in installed(get("aegis"))
+    assert get("aegis").source == "aegis" and "using-aegis" in installed(get("aegis"))
     assert get("./aegis").source == get("~/aegis").source == str(tmp_path / "aegis")
     with pytest.raises(Refusal) as refusal:
         get("aegsi")

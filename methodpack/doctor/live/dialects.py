@@ -19,7 +19,6 @@ class Payload:
 
 @dataclass(frozen=True)
 class Dialect:
-    name: str
     path_endings: tuple[str, ...]
     whole: Callable[[Reply, str], Json]
     stream: Callable[[Json], str]
@@ -225,8 +224,8 @@ def _gemini(reply: Reply, model: str) -> Json:
 
 
 _DIALECTS = (
-    Dialect("anthropic", ("/messages",), _anthropic, _anthropic_stream),
-    Dialect("responses", ("/responses",), _responses, _responses_stream),
-    Dialect("chat", ("/chat/completions",), _chat, _chat_stream),
-    Dialect("gemini", (":generateContent", ":streamGenerateContent"), _gemini, _bare_events),
+    Dialect(("/messages",), _anthropic, _anthropic_stream),
+    Dialect(("/responses",), _responses, _responses_stream),
+    Dialect(("/chat/completions",), _chat, _chat_stream),
+    Dialect((":generateContent", ":streamGenerateContent"), _gemini, _bare_events),
 )

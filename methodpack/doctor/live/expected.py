@@ -73,10 +73,7 @@ def _pack_due(plan: Plan, host: Host, installs: Sequence[Install]) -> PackDue:
     }
     # From disk where they are there, so that the user's edits are looked for.
     due = [body for body, state in bodies.items() if state == ("full" if active else "slim")]
-    reachable = any(
-        each.has_gate(one) or any(each.scope in file.write for file in one.layout.instructions)
-        for each, one in places
-    )
+    reachable = any(each.has_gate(one) or one.takes_block for each, one in places)
     if not due and reachable and (active or not strict):
         due = [(first.texts.rules if active else first.texts.slim)[key]]
     # Where profile and mode are tied, the stored mode may have chosen the one without a bootstrap.

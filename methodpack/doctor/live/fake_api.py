@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler
@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from methodpack.doctor.live import dialects
 from methodpack.doctor.live.replies import Reply
+from methodpack.formats.address import strings_in
 
 _PLAIN = Reply()
 
@@ -32,13 +33,14 @@ class Request:
     @property
     def text(self) -> str:
         """Every string in the body, since where a host puts a text depends on its version and model."""
-        return "\n".join(_strings(self.body))
+        return "\n".join(strings_in(self.body))
 
 
 class FakeApi:
     """Serves while open. Turns get the script's replies in order, then `afterwards` for good.
 
     Other model requests get a plain "ok" and use up none of the script; other endpoints get 404.
+    Only the host tests set `afterwards`.
     """
 
     def __init__(self, script: Iterable[Reply] = (), afterwards: Reply = _PLAIN) -> None:
@@ -140,11 +142,3 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(data)
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for child in value.values() if isinstance(value, dict) else value:
-            yield from _strings(child)

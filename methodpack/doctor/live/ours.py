@@ -18,6 +18,7 @@ from methodpack.reconcile import receipt, status_line
 from methodpack.reconcile.disk import digest
 from methodpack.reconcile.files import File
 from methodpack.reconcile.installs import Install
+from methodpack.reconcile.merge import lf
 from methodpack.reconcile.plan import Plan
 from methodpack.reconcile.receipt import Part
 from methodpack.reconcile.wiring import wire
@@ -53,9 +54,7 @@ def gather(plan: Plan, installs: Sequence[Install]) -> Ours:
     digests: dict[str, str] = {}
     for last in (receipt.read(plan, scope) for scope in SCOPES):
         parts += last.parts
-        skills = tuple(
-            f"{folder}/" for pack in last.packs.values() for each in pack.skills.values() for folder in each
-        )
+        skills = tuple(f"{folder}/" for folder in receipt.skill_folders(last.packs))
         digests |= {path: each.digest for path, each in last.files.items() if not path.startswith(skills)}
 
     files, edited = {}, []
@@ -63,7 +62,7 @@ def gather(plan: Plan, installs: Sequence[Install]) -> Ours:
         data = plan.draft.read(path)
         if data is None:
             continue
-        as_written = data.replace(b"\r\n", b"\n")  # Git may have changed the line endings.
+        as_written = lf(data)  # Git may have changed the line endings.
         if as_written == wanted.get(path) or digest(as_written) == digests.get(path):
             files[path] = data
         elif (harmless := _harmless(path, data, wanted.get(path, b""))) is not None:

@@ -8,6 +8,7 @@ from functools import partial
 from threading import Event
 
 from methodpack.doctor.check import Check
+from methodpack.doctor.examine import READ_ONLY
 from methodpack.doctor.live import ours, trial
 from methodpack.doctor.live.proof import Proof, unproven
 from methodpack.doctor.live.run import Limits
@@ -17,7 +18,7 @@ from methodpack.hosts.catalog import find_profile
 from methodpack.hosts.host import Host, host_at
 from methodpack.reconcile import transaction
 from methodpack.reconcile.overview import current_installs
-from methodpack.reconcile.plan import Options, Plan
+from methodpack.reconcile.plan import Plan
 from methodpack.runtime.places import Places, ancestors, inside, slashed
 
 # Hosts look for these, as for their own files, in the folders above the one they start in.
@@ -32,13 +33,12 @@ def prove(
     progress: Callable[[str], None],
 ) -> list[Proof]:
     """`hosts` as the user named them, or none for all; `findings` are the plain doctor's."""
-    options = Options(dry_run=True, recover=False, allow_hooks=True)
     try:
-        parent = transaction.run(places, "", _neutral_folder, options)[1]
+        parent = transaction.run(places, "", _neutral_folder, READ_ONLY)[1]
     except Refusal as error:
         return [unproven("", str(error), error.hint, named=True)]
     with tempfile.TemporaryDirectory(prefix="methodpack-", dir=parent) as root:
-        _, prepared = transaction.run(places, "", partial(_prepare, words=hosts, root=root), options)
+        _, prepared = transaction.run(places, "", partial(_prepare, words=hosts, root=root), READ_ONLY)
         trials = [each for each in prepared if isinstance(each, Trial)]
         proofs = [each for each in prepared if isinstance(each, Proof)]
         proofs += _side_by_side(trials, findings, deadline, progress)

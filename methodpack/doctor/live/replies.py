@@ -12,7 +12,10 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class CustomToolCall:
-    """A call whose input is free text, such as source code. Only the OpenAI responses dialect has it."""
+    """A call whose input is free text, such as source code. Only the OpenAI responses dialect has it.
+
+    It serves only the host tests.
+    """
 
     name: str
     input: str
@@ -37,7 +40,10 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reply:
-    """One answer. With a status other than 200, `content` is the error's message."""
+    """One answer. With a status other than 200, `content` is the error's message.
+
+    `headers` and `status` serve only the host tests.
+    """
 
     content: str | ToolCall | CustomToolCall = "ok"
     usage: Usage = Usage()

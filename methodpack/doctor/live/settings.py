@@ -8,12 +8,11 @@ from typing import Any
 import tomlkit
 
 from methodpack.formats import jsonc, toml, yaml
-from methodpack.formats.address import Route
+from methodpack.formats.address import Route, strings_in
 from methodpack.runtime.files import BOM
 
 UNPARSEABLE = b"{ [ this file cannot be parsed\n"  # In any of the formats.
 _OUTSIDE = re.compile(r"^\w+://|\{file:")
-_STRING_OR_COMMENT = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|(//[^\n]*|/\*.*?\*/)', re.DOTALL)
 
 
 def parse(text: str, format: str) -> Any:
@@ -40,9 +39,7 @@ def put(document: Any, route: Route, value: Any) -> Any:
 
 
 def strings(value: Any) -> set[str]:
-    if isinstance(value, dict | list | tuple):
-        return set().union(*map(strings, value.values() if isinstance(value, dict) else value))
-    return {value} if isinstance(value, str) else set()
+    return set(strings_in(value))
 
 
 def relocate(value: Any, root: str) -> Any:
@@ -67,17 +64,8 @@ def render(document: Any, format: str, original: str) -> bytes:
     return (BOM * original.startswith(BOM) + text).encode(errors="replace")
 
 
-def json_faults(text: str) -> list[str]:
-    bare = _STRING_OR_COMMENT.sub(lambda found: "" if found[1] else '""', text)
-    holds = {
-        "a comment": any(_STRING_OR_COMMENT.findall(text)),
-        "a trailing comma": re.search(r",\s*[\]}]", bare),
-    }
-    return [fault for fault, present in holds.items() if present]
-
-
 def _json(document: Any, original: str) -> str:
-    faults = json_faults(original)
+    faults = jsonc.liberties(original)
     if "a trailing comma" in faults:
         # A comma needs something to trail.
         filled = document or ({"$schema": ""} if isinstance(document, dict) else [{}])

@@ -11,8 +11,10 @@ from methodpack.doctor.live.causes import EVERYTHING, Suspect
 from methodpack.doctor.live.mirror import Mirror
 from methodpack.doctor.live.ours import Ours
 from methodpack.errors import Refusal
+from methodpack.formats import jsonc
 from methodpack.hosts.host import Host
 from methodpack.hosts.probe import Key, Probe
+from methodpack.hosts.reading import named_in
 from methodpack.reconcile.installs import Install
 from methodpack.runtime import activation, gate
 from methodpack.runtime.files import BOM, decode
@@ -155,7 +157,7 @@ def _filter(stand_in: StandIn, host: Host, path: str, format: str, keys: Sequenc
 def _faults(path: str, text: str, format: str) -> Iterator[Suspect]:
     found = ["a byte order mark"] * text.startswith(BOM)
     if format.startswith("json"):
-        found += [each for each in settings.json_faults(text) if format == "json" or each != "a comment"]
+        found += [each for each in jsonc.liberties(text) if format == "json" or each != "a comment"]
     for fault in found:
         yield Suspect(EVERYTHING, f"{path} has {fault}, for which a host may reject it", "Remove that.")
 
@@ -163,6 +165,6 @@ def _faults(path: str, text: str, format: str) -> Iterator[Suspect]:
 def _copy_named(mirror: Mirror, host: Host, settings_file: str, name: str) -> None:
     """Hosts differ on what a relative path starts from, so each start is tried."""
     for start in {os.path.dirname(settings_file), host.places.cwd, host.places.project}:
-        for path in texts.matches(host, texts.named_in(host, start, name)):
+        for path in texts.matches(host, named_in(host, start, name)):
             texts.copy_text(mirror, host, path)
             texts.copy_skills(mirror, host, path)

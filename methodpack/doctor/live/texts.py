@@ -2,16 +2,15 @@
 
 import glob
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from methodpack.doctor.live.mirror import Mirror
 from methodpack.hosts.host import Host
+from methodpack.hosts.reading import imported_names, named_in
 from methodpack.runtime.places import ancestors, slashed
 
 SKILL_DEPTH = 5
-_IMPORT = re.compile(r"(?:^|[\s\ufeff])@(\S+\.md)\b")
 _TEXT_SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
 
 
@@ -43,14 +42,10 @@ def copy_text(mirror: Mirror, host: Host, path: str) -> None:
         if path not in seen and is_text(path) and os.access(path, os.R_OK):
             seen.add(path)
             mirror.copy(path)
-            names = _IMPORT.findall(Path(path).read_text("utf-8", "replace")) if host.profile.imports else ()
+            names = imported_names(Path(path).read_text("utf-8", "replace")) if host.profile.imports else ()
             # Some hosts look beside a link, and some beside its target.
             folders = {os.path.dirname(path), os.path.dirname(os.path.realpath(path))}
             pending += [named_in(host, folder, name) for folder in folders for name in names]
-
-
-def named_in(host: Host, folder: str, name: str) -> str:
-    return host.places.expand(name if name.startswith(("~", "/")) else f"{folder}/{name}")
 
 
 def copy_skills(mirror: Mirror, host: Host, folder: str, depth: int = SKILL_DEPTH) -> None:
