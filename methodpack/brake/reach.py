@@ -1,5 +1,6 @@
 """On which hosts the pack's hooks can stop a tool call."""
 
+import os
 from typing import NamedTuple
 
 from methodpack.brake import conversations
@@ -46,4 +47,6 @@ def reach(places: Places) -> Reach:
             gaps.append(f"{fault.host} may not stop: {fault.detail}. {fault.fix}")
         elif fault.severity == "error":
             gaps.append(f"The doctor finds a fault: {fault.detail}. {fault.fix}")
+    if not all(os.path.isfile(f"{places.data}/{name}") for name in ("hook", "interpreters", "lib/main.py")):
+        return Reach([], gaps)
     return Reach(sorted(hosts - {each.host for each in faults}), gaps)

@@ -6,8 +6,7 @@ from typing import get_args
 
 import typer
 
-from methodpack.cli.output import count, say, short
-from methodpack.cli.prose import paragraph
+from methodpack.cli.output import count, paragraph, say, short
 from methodpack.doctor.check import Check
 from methodpack.doctor.live.proof import UNSEEN, Proof, tokens
 from methodpack.hosts.probe import Topic

@@ -10,8 +10,7 @@ import typer
 
 from methodpack.cli import changes, findings, session
 from methodpack.cli.options import DryRun, Json, Yes
-from methodpack.cli.output import as_json, refusal, say, short, table
-from methodpack.cli.prose import paragraph
+from methodpack.cli.output import as_json, paragraph, refusal, say, short, table
 from methodpack.doctor.check import Check, healthy
 from methodpack.doctor.examine import examine
 from methodpack.doctor.live.proof import Proof

@@ -9,8 +9,8 @@ from itertools import islice
 from methodpack.handoff import repository
 from methodpack.handoff.payloads import MAX_ITEM
 from methodpack.handoff.record import File
-from methodpack.handoff.redaction import excerpt
 from methodpack.runtime.places import Places, ancestors, git_root, inside, slashed
+from methodpack.runtime.redaction import excerpt
 
 MAX_HASHED_BYTES = 8 * 2**20
 MAX_SEARCHED = 20_000  # Files looked at in a folder that git does not know.

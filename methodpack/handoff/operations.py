@@ -5,13 +5,13 @@ from msgspec.structs import replace
 from methodpack.handoff import discovery, keys, overview, sealing, shelf
 from methodpack.handoff.envelope import Verified
 from methodpack.handoff.record import Work
-from methodpack.handoff.redaction import excerpt
 from methodpack.handoff.settings import PACK
 from methodpack.hosts.catalog import find_profile, recorded_name
 from methodpack.hosts.profile import Profile
 from methodpack.reconcile import installing, intent, operations
 from methodpack.reconcile.plan import Plan
 from methodpack.runtime.places import SCOPES
+from methodpack.runtime.redaction import excerpt
 
 
 def create(plan: Plan, given: Work) -> sealing.Sealed:

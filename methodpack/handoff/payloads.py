@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from methodpack.handoff.redaction import excerpt
 from methodpack.runtime.places import Places, inside, slashed
+from methodpack.runtime.redaction import excerpt
 
 MAX_PROSE = 3000
 MAX_ITEM = 400

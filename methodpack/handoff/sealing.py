@@ -12,8 +12,8 @@ from methodpack.handoff.envelope import Rejected, Verified
 from methodpack.handoff.journal import NOTES, TURNS, Journal
 from methodpack.handoff.payloads import MAX_ITEM
 from methodpack.handoff.record import REASONS, Record, Work
-from methodpack.handoff.redaction import excerpt
 from methodpack.runtime import audit, private
+from methodpack.runtime.redaction import excerpt
 
 MAX_FILES = 100
 
@@ -81,7 +81,9 @@ def seal(journal: Journal, reason: str, given: Work) -> Verified:
 
 
 def seal_if_due(journal: Journal, reason: str) -> Verified | None:
-    with private.locked(f"{shelf.folder(journal.places)}/lock"):  # A status line and a hook can fire together.
+    with private.locked(
+        f"{shelf.folder(journal.places)}/lock"
+    ):  # A status line and a hook can fire together.
         if not journal.unsealed() or (reason == "end" and not _changed(journal)):
             return None
         return seal(journal, reason, Work())

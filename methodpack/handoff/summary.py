@@ -7,7 +7,7 @@ from methodpack.handoff import repository, statements, transcripts
 from methodpack.handoff.journal import NOTES, TURNS, Journal
 from methodpack.handoff.payloads import MAX_ITEM, MAX_ITEMS, MAX_PROSE
 from methodpack.handoff.record import Step, Texts, Work
-from methodpack.handoff.redaction import excerpt
+from methodpack.runtime.redaction import excerpt
 
 _CARRY_ON = r"(?i)\b(?:continue|carry on|go on|go ahead|keep going|resume|pick up|proceed|handoff)\b|继续"
 

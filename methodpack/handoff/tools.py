@@ -13,8 +13,8 @@ from methodpack.handoff import discovery, overview, rendering, sealing, shelf
 from methodpack.handoff.journal import NOTES, TURNS
 from methodpack.handoff.payloads import MAX_ITEM
 from methodpack.handoff.record import Step, Texts, Work
-from methodpack.handoff.redaction import excerpt
 from methodpack.runtime.places import Places
+from methodpack.runtime.redaction import excerpt
 
 NAME = "methodpack-handoff"
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)

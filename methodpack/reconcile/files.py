@@ -6,7 +6,7 @@ from typing import NamedTuple
 from methodpack.errors import Refusal
 from methodpack.reconcile import config
 from methodpack.reconcile.disk import digest
-from methodpack.reconcile.merge import builds_on_new, merge, same, with_endings_of
+from methodpack.reconcile.merge import builds_on_new, has_the_change, merge, same, with_endings_of
 from methodpack.reconcile.plan import Deviation, Kind, Plan, Policy
 from methodpack.reconcile.receipt import FileRecord, Receipt, skill_folders
 from methodpack.runtime.places import ancestors
@@ -85,8 +85,11 @@ class Files:
             return record
         if base is not None and adopting and builds_on_new(base, mine, file.data):
             return record
+        if base is not None and has_the_change(base, mine, file.data):
+            self._report("edited", file, mine)
+            return last
         merged = None if base is None else merge(base, mine, file.data, self.plan.places.env)
-        if merged is None:
+        if merged is None or (file.path.endswith("/SKILL.md") and not _has_sound_front_matter(merged)):
             self._report("conflict", file, mine)
             return last
         draft.write(file.path, merged, file.executable or None)
@@ -101,7 +104,8 @@ class Files:
             trusted = file.pack not in self.policy.unverified and (file.in_skill or self.scope != "user")
             return record if trusted else no_base
         if self._skill_folders.isdisjoint(ancestors(file.path)):
-            raise Refusal(f"is yours, and {file.pack} has a file of that name", WAY_OUT, path=file.path)
+            hint = WAY_OUT if file.in_skill else "Move it away and run again."
+            raise Refusal(f"is yours, and {file.pack} has a file of that name", hint, path=file.path)
         return no_base
 
     def drop_rest(self, leaving: Collection[str]) -> None:
@@ -128,3 +132,14 @@ class Files:
 
     def _report(self, kind: Kind, file: File, mine: bytes) -> None:
         self.plan.deviations.append(Deviation(kind, file.pack, file.path, mine, file.data))
+
+
+def _has_sound_front_matter(data: bytes) -> bool:
+    """Lines can merge cleanly and yet set one key twice, for which hosts drop a skill."""
+    from methodpack.formats import frontmatter  # Slow to load, and merges are rare.
+
+    try:
+        frontmatter.parse(data.decode(errors="replace"))
+    except Refusal:
+        return False
+    return True

@@ -39,7 +39,8 @@ def fail_open(work: Callable[[], Mapping[str, Any]], seconds: float) -> Mapping[
         try:
             results.append(work())
         except Exception as error:  # noqa: BLE001 - a hook must never stand between a user and their host.
-            print(f"methodpack: {error}; run `methodpack doctor`", file=sys.stderr, flush=True)
+            hint = getattr(error, "hint", "") or "Run `methodpack doctor`."
+            print(f"methodpack: {error}. {hint}", file=sys.stderr, flush=True)
         finally:
             finished.release()
 

@@ -16,10 +16,16 @@ _SHAPES = (
     r"(?i)(authorization[\"']?[ \t]{0,4}[:=][ \t]{0,4}[\"']?(?:(?:bearer|basic|token) )?+)[^\s\"']+",
     r"(?i)(\bbearer )(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{12,}",
     r"(://[^\s/:@]{0,200}:)[^\s/]{1,400}(?=@)",
+    r"(\s(?:-u|--user)[ =][\"']?[^\s:]{1,100}:)[^\s\"']{3,}",
+    r"(\b(?:mysql|mariadb)\w{0,8} [^\n]{0,200}?(?<= )-p)\S+",
+    r"(?i)(\bcookie:[ \t]{0,4})(?=[\w-]{1,100}=)[^\n\"']+",
+    r"(?i)(<[\w-]{0,30}(?:password|secret|token|key)>)[^<\n]{1,400}(?=</)",
 )
-_NAME = r"(?:password|passwd|passphrase|pwd|secret|token|credentials?|key)"
+_NAME = r"(?:password|passwd|passphrase|[_-]pass|pwd|secret|token|credentials?|(?<!primary )(?<!foreign )key)"
+_QUOTING = r"[\"'`*]{0,3}"  # Of code and of Markdown.
 _ASSIGNMENT = (
-    rf"(?i)({_NAME}[\"']?[ \t]{{0,4}}(?::=|=>|[:=])[ \t]{{0,4}}|--[\w-]{{0,30}}{_NAME} |password is )"
+    rf"(?i)({_NAME}(?:[_-][\w-]{{1,30}})?{_QUOTING}[ \t]{{0,4}}(?::=|=>|[:=])(?:\*\*)?[ \t]{{0,4}}"
+    rf"|--[\w-]{{0,30}}{_NAME} |(?:password|api[ _-]?key) is |{_NAME} is (?=\S{{0,40}}\d))"
     r"(\"[^\"\n]{4,400}\"|'[^'\n]{4,400}'|<[\w -]{1,40}>|\S{4,})"
 )
 _PLACEHOLDER = r"[\"']?(?:\$\{?[A-Z_]+|<[\w -]+>|\[redacted\]|\*+|(?i:x+|none|null|true|false))[\"'.,;)}\]]*"
