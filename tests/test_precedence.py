@@ -5,8 +5,8 @@ import pytest
 from methodpack.runtime.activation import Table, decide, mode_tiers
 from tests.machine import write
 
-MODES = {None: None, "auto": "auto", " EXPLICIT ": "explicit", "off": "auto"}
-CONNECTS = {None: None, "Yes": "auto", "0": "explicit", "maybe": None}
+MODES = {None: None, "off": "auto", " EXPLICIT ": "explicit"}  # An unknown mode counts as auto.
+CONNECTS = {"maybe": None, "Yes": "auto", "0": "explicit"}  # An unknown word counts as unset.
 
 
 def test_the_first_tier_that_is_set_decides_in_every_combination():
@@ -16,7 +16,7 @@ def test_the_first_tier_that_is_set_decides_in_every_combination():
         "MY_PACK_AUTO_CONNECT",
         "METHODPACK_AUTO_CONNECT",
     )
-    in_files = list(product((None, "auto", " EXPLICIT "), repeat=6))
+    in_files = list(product(MODES, repeat=6))
     all_tables = [
         [Table("config", (), {"activation_mode": each} if each else {}) for each in files]
         for files in in_files

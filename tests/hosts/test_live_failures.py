@@ -43,7 +43,7 @@ def a_comment_drops_the_settings(machine):
     prepend(machine.home / ".claude/settings.json", "// mine\n")
 
 
-@failure("claude-code", "live-bootstrap", "is not sent", "disableAllHooks")
+@failure("claude-code", "live-bootstrap", "is not sent", "disableAllHooks", plain=("settings",))
 def all_hooks_are_disabled(machine):
     set_keys(machine.project / ".claude/settings.local.json", disableAllHooks=True)
 
@@ -88,12 +88,12 @@ def a_long_file_pushes_the_block_out(machine):
     prepend(machine.project / "AGENTS.md", "".join(f"Rule {n} of this shop is firm.\n" for n in range(1200)))
 
 
-@failure("codex", "live-block", "is cut", "project_doc_max_bytes", scope="project")
+@failure("codex", "live-block", "is cut", "which is cut at", plain=("block-limit",), scope="project")
 def a_low_limit_cuts_the_block(machine):
     write(machine.home / ".codex/config.toml", "project_doc_max_bytes = 600\n")
 
 
-@failure("codex", "live-block", "is not sent", "trust_level", scope="project")
+@failure("codex", "live-block", "is not sent", "trust_level", plain=("settings",), scope="project")
 def an_untrusted_project_loses_its_instructions(machine):
     write(machine.home / ".codex/config.toml", f'[projects."{machine.project}"]\ntrust_level = "untrusted"\n')
 

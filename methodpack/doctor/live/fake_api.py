@@ -76,7 +76,8 @@ class FakeApi:
         with self._lock:
             self._requests.append(request)
             if not request.is_turn:
-                return _PLAIN
+                # Claude Code takes its quota from the latest response, be it only to its request for a title.
+                return Reply(headers=self._afterwards.headers)
             return self._script.popleft() if self._script else self._afterwards
 
 
