@@ -60,6 +60,8 @@ def _subtables(route: Route, table: dict[str, Any]) -> str:
 
 
 def _escaped(text: str) -> str:
+    if text.isprintable() and '"' not in text and "\\" not in text:
+        return text
     # tomlkit writes ESC as \e, which TOML 1.0 parsers reject.
     return "\\u001b".join(_scalar(part)[1:-1] for part in text.split("\x1b"))
 

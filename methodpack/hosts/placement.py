@@ -1,16 +1,16 @@
 """Choosing the instruction files that carry the block: the fewest that reach every host and hide nothing."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from itertools import combinations
+
+from msgspec import Struct
 
 from methodpack.hosts.host import Host
 from methodpack.hosts.profile import Instructions
 from methodpack.hosts.reading import View, fallbacks_below, files_read
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     path: str
     file: Instructions
     readers: tuple[Host, ...]

@@ -4,7 +4,8 @@ import glob
 import os
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from methodpack.hosts.host import Host
 from methodpack.hosts.profile import Instructions
@@ -12,8 +13,7 @@ from methodpack.runtime.files import BOM
 from methodpack.runtime.places import ancestors, slashed
 
 
-@dataclass(frozen=True)
-class View:
+class View(Struct, frozen=True):
     """The instruction files as they are, or would be without our blocks."""
 
     real: Callable[[str], str]

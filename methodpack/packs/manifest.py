@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -45,8 +44,7 @@ class Keys(Struct, frozen=True, forbid_unknown_fields=True):
     support: tuple[str, ...] | None = None
 
 
-@dataclass(frozen=True)
-class Manifest:
+class Manifest(Struct, frozen=True):
     """A pack without a pack.toml has one with every key at its default."""
 
     root: str

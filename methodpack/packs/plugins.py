@@ -1,8 +1,9 @@
 """The manifests that hosts define: plugins, extensions and marketplaces."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from methodpack.errors import Refusal, unknown
 from methodpack.packs.reading import Reading
@@ -31,8 +32,7 @@ _HOST_FILES = ("hooks/hooks.json", "commands", ".claude/commands", "agents", ".m
 _HOST_KEYS = ("hooks", "commands", "agents", "mcpServers", "lspServers")
 
 
-@dataclass(frozen=True)
-class Plugin:
+class Plugin(Struct, frozen=True):
     """A plugin's own manifest, or its entry in a marketplace."""
 
     path: str

@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from methodpack.errors import Refusal
 from methodpack.formats import frontmatter
@@ -16,8 +17,7 @@ _MAX_DESCRIPTION = 1024
 _MAX_LINES = 500
 
 
-@dataclass(frozen=True)
-class SkillFile:
+class SkillFile(Struct, frozen=True):
     place: Place
     name: str
     declared_name: str

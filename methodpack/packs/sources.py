@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from methodpack import bundled
 from methodpack.errors import Refusal, unknown
@@ -13,8 +15,7 @@ from methodpack.packs.folder import folder_tree
 from methodpack.packs.tree import Tree
 
 
-@dataclass(frozen=True)
-class Fetched:
+class Fetched(Struct, frozen=True):
     tree: Tree
     source: str  # The form to record: a bundled name, an absolute path, or an address without credentials.
     name: str  # The pack's name where it declares none.

@@ -1,7 +1,9 @@
 """From what `install` was asked for to a pack's choice, with the refusals on the way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from methodpack.errors import Refusal
 from methodpack.hosts.catalog import detect, find_profile, recorded_name
@@ -19,8 +21,7 @@ from methodpack.reconcile.plan import Plan, Policy
 from methodpack.runtime.activation import MODE
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """What `install` was asked for. Hosts, skills and prefix stay as they were unless given."""
 
     source: str | None

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from methodpack.errors import Refusal
 from methodpack.formats import blocks
@@ -15,8 +16,7 @@ MAX_INDEX = 4000
 SUMMARY_LENGTH = 130
 
 
-@dataclass(frozen=True)
-class Texts:
+class Texts(Struct, frozen=True):
     """`rules` and `slim` hold a text for each combination of settings, since the gate cannot render."""
 
     pack: str
