@@ -11,7 +11,7 @@ from methodpack.errors import Refusal
 from methodpack.packs.address import without_credentials
 from methodpack.packs.git import Commit, Git, GitFailure
 from methodpack.packs.revisions import Revision, is_commit, parse_refs
-from methodpack.runtime.private import make_private
+from methodpack.runtime.private import locked
 
 _FULL_NAME_LENGTHS = (40, 64)
 
@@ -48,11 +48,8 @@ class Clones:
         commit = self.find(revision.commit)
         if commit and (not revision.ref or self.refs().get(revision.ref) == commit.name):
             return commit
-        from filelock import FileLock  # Slow to import, and a run that changes nothing needs no lock.
-
         try:
-            make_private(str(self._folder))
-            with FileLock(self._folder / "lock"):
+            with locked(str(self._folder / "lock")):
                 commit = self.find(revision.commit) or self._add(revision)
                 if revision.ref:
                     self._remember(revision.ref, commit.name)

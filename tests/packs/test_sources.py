@@ -73,7 +73,7 @@ def test_a_folder_imports_nothing_that_it_does_not_need(env):
     script = (
         "import sys, pathlib; from methodpack.packs import sources, load; here = pathlib.Path();"
         "load.load(sources.fetch('aegis', base=here, cache=here, env={}).tree, 'aegis');"
-        "assert not {'jinja2', 'packaging', 'tarfile', 'subprocess', 'filelock'} & set(sys.modules)"
+        "assert not {'jinja2', 'packaging', 'tarfile', 'subprocess'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=bundled.PACKAGE.parent, env=env, check=True)
 
