@@ -3,6 +3,7 @@
 import hashlib
 import re
 import sys
+import time
 import tracemalloc
 
 import pytest
@@ -26,6 +27,8 @@ def test_the_end_of_a_conversation_that_changed_files_seals_its_work(desk):
     talk.use("TodoWrite", todos=todos)
     talk.edit("coupons.py", "codes = {}\n")
     desk.git("add", "coupons.py")
+    # Git counts whole seconds, and a commit in the conversation's first one may have come before it.
+    desk.env["GIT_COMMITTER_DATE"] = f"{time.time() + 2:.0f} +0000"
     desk.git("commit", "-m", "Parse coupon codes")
     (desk.project / "cart.py").unlink()
     talk.answer("Added a parser. I chose a dict for speed. Regexes didn't work.\n\n## Next\n- Round totals")
