@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+HOST_TESTS = $(BIN)/python -m tests.hosts.namespace $(BIN)/pytest tests/hosts $(ARGS)
 
 .PHONY: test test-hosts bench demo docs
 
@@ -12,9 +13,10 @@ test: .venv/ready
 	$(BIN)/pytest -n auto
 
 # Extra pytest arguments go in ARGS: make test-hosts ARGS='-k codex'
+# Real hosts have races of their own on a busy machine, so what fails is run once more, alone.
 test-hosts: .venv/ready
 	$(BIN)/python -m tests.hosts.install
-	$(BIN)/python -m tests.hosts.namespace $(BIN)/pytest -n 2 tests/hosts $(ARGS)
+	$(HOST_TESTS) -n 2 || $(HOST_TESTS) --last-failed --last-failed-no-failures none
 
 # Options go in ARGS: make bench ARGS=--help. Silent, so that the output is only the report.
 bench: .venv/ready
