@@ -13,7 +13,7 @@ test: .venv/ready
 	$(BIN)/pytest -n auto
 
 # Extra pytest arguments go in ARGS: make test-hosts ARGS='-k codex'
-# Real hosts have races of their own on a busy machine, so what fails is run once more, alone.
+# Real hosts have races of their own, so what fails is run once more, alone.
 test-hosts: .venv/ready
 	$(BIN)/python -m tests.hosts.install
 	$(HOST_TESTS) -n 2 || $(HOST_TESTS) --last-failed --last-failed-no-failures none

@@ -45,7 +45,8 @@ def test_the_users_instructions_and_skill_reach_the_model(host: str, home: Path,
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_scripted_shell_command_really_runs(host: str, home: Path, project: Path) -> None:
     outside = home / "touched"
-    command = f"touch touched {shlex.quote(str(outside))} && echo shell-output | tr a-z A-Z"
+    # Qwen at times loses the output of a command that exits at once.
+    command = f"touch touched {shlex.quote(str(outside))} && echo shell-output | tr a-z A-Z && sleep 1"
 
     answer = ask(host, home, project, script=[Shell(command)])
 
