@@ -105,7 +105,9 @@ def impact_of(
     json: Json = False,
 ) -> None:
     """Show which files and people depend on a file, or on your changes to it."""
-    show(lambda board, places: reports.impact_of(board, places, path, commit), json)
+    from methodpack.team import reach  # With the parsers, which most commands do without.
+
+    show(lambda board, places: reach.impact_of(board, places, path, commit), json)
 
 
 @team_app.command(epilog="Example: methodpack team decisions --topic currency")

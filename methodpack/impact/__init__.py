@@ -2,6 +2,7 @@
 
 from methodpack.impact.change import ExportChange
 from methodpack.impact.comparison import changes
+from methodpack.impact.languages import language_of
 from methodpack.impact.search import dependents
 
-__all__ = ["ExportChange", "changes", "dependents"]
+__all__ = ["ExportChange", "changes", "dependents", "language_of"]

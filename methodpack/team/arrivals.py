@@ -1,5 +1,8 @@
 """Working out how other worktrees' work stands in this one: whether it has arrived, and who uses it here."""
 
+from collections.abc import Iterator, Sequence
+from functools import cache
+
 from methodpack.runtime.places import Places
 from methodpack.team import identity, interfaces, lookup, marks
 from methodpack.team.board import Board
@@ -8,40 +11,87 @@ from methodpack.team.history import GitHistory
 from methodpack.team.local_facts import KnownWorktree, Sighting
 from methodpack.team.rules.collisions import WARM_FOR
 
+MAX_DEPENDENTS = 500
+MAX_VERSIONS = 10  # Of one file, in which work is looked for.
+
+FileWork = Touch | InterfaceChange
+
 
 def look(board: Board, places: Places, known: KnownWorktree) -> KnownWorktree:
     """Record the sightings, unless nothing that they come from has changed."""
     store, desk, now = board
-    touches = store.all(Touch, desk.project, since=now - WARM_FOR)
-    touches = [
-        each for each in touches if each.worktree != desk.worktree and each.repository == desk.repository
-    ]
     changes = [each for each in board.changes() if each.worktree != desk.worktree]
-    versions = [each.version for each in (*touches, *changes)]
+    work: list[FileWork] = [*store.all(Touch, desk.project, since=now - WARM_FOR), *changes]
+    work = [each for each in work if each.worktree != desk.worktree and each.repository == desk.repository]
+    versions = [each.version for each in (*work, *changes)]
     if (inputs := identity.digest(known.examined_at, known.examined, versions)) == known.sighted:
         return known
     git = GitHistory(desk.root, places.env)
-    ancestors = git.ancestors(known.examined_at) if touches or changes else {}
-    paths = list({each.path for each in touches})
-    in_head = dict(zip(paths, git.blobs([f"HEAD:{path}" for path in paths]), strict=True))
-    for touch in touches:
-        arrived = touch.commit in ancestors or touch.mark == marks.of_content(in_head[touch.path].data)
-        _note(board, touch, arrived, [])
-    waiting = []
-    for change, base in zip(changes, git.blobs([each.base for each in changes]), strict=True):
-        content = marks.content(f"{desk.root}/{change.path}")
-        is_here = change.repository == desk.repository
-        if is_here and (change.commit in ancestors or interfaces.is_in(change, base.data, content)):
-            _note(board, change, True, [])
-        else:
-            waiting.append(change)
+    arrived = set(_merged(git, known.examined_at, work)) if work else set()
+    arrived.update(_held(git, [each for each in changes if each.repository == desk.repository], arrived))
+    waiting = [each for each in changes if each.id not in arrived]
     wanted = [interfaces.as_changes(each.path, each.symbols) for each in waiting]
-    for change, users in zip(waiting, interfaces.dependents(desk.root, places.state, wanted), strict=True):
-        _note(board, change, False, users)
+    users = interfaces.dependents(desk.root, places.state, wanted)
+    edited = {each.path for each in store.about(Touch, desk.project, f"@{desk.worktree}")}
+    with store:
+        for fact in (each for each in work if each.id in arrived or isinstance(each, Touch)):
+            _note(board, fact, fact.id in arrived, [])
+        for change, paths in zip(waiting, users, strict=True):
+            _note(board, change, False, sorted(paths, key=lambda path: path not in edited)[:MAX_DEPENDENTS])
     return known.but(sighted=inputs)
 
 
-def _note(board: Board, fact: Touch | InterfaceChange, arrived: bool, dependents: list[str]) -> None:
+def _merged(git: GitHistory, head: str, work: Sequence[FileWork]) -> Iterator[str]:
+    """Yield the ids of the work that the branch has taken in, be it merged, rebased or squashed.
+
+    A file that has arrived brings all that was done to it before on its branch.
+    """
+    ancestors = git.ancestors(head)
+    yield from (each.id for each in work if each.commit in ancestors)
+    if not (work := [each for each in work if each.commit not in ancestors]):
+        return
+    history = {each.path: list[tuple[str, int]]() for each in work}
+    for path, blob, time in git.versions(head):
+        history.get(path, []).append((blob, time))
+    in_head = dict(zip(history, git.blobs([f"HEAD:{path}" for path in history]), strict=True))
+    fork_of = cache(git.fork_of)
+
+    def has_arrived(fact: FileWork) -> bool:
+        since = [blob for blob, time in history[fact.path] if time >= int(fact.time)][-MAX_VERSIONS:]
+        files = [each.data for each in (in_head[fact.path], *git.blobs(since))]
+        if fact.mark in map(marks.of_content, files):
+            return True
+        if not (since and fact.commit and (fork := fork_of(head, fact.commit))):
+            return False
+        before, after = git.blobs([f"{commit}:{fact.path}" for commit in (fork, fact.commit)])
+        return any(interfaces.has_lines(before.data, after.data, each) for each in files)
+
+    whole = set()
+    for fact in sorted(work, key=lambda each: (each.time, each.version), reverse=True):
+        if (line := _line(fact)) in whole or has_arrived(fact):
+            whole.add(line)
+            yield fact.id
+
+
+def _held(git: GitHistory, changes: Sequence[InterfaceChange], merged: set[str]) -> Iterator[str]:
+    """Yield the ids of the other changes that the files here hold, committed or not."""
+    changes = sorted(changes, key=lambda each: (each.time, each.version), reverse=True)
+    changes = [each for each in changes if each.id not in merged]
+    redone: dict[tuple[str, ...], set[str]] = {}  # The symbols that are here in a later form.
+    for change, base in zip(changes, git.blobs([each.base for each in changes]), strict=True):
+        later = redone.setdefault(_line(change), set())
+        left = [each for each in change.symbols if each["symbol"] not in later]
+        content = marks.content(f"{git.root}/{change.path}")
+        if (change.symbols and not left) or interfaces.is_in(change.but(symbols=left), base.data, content):
+            later.update(each["symbol"] for each in change.symbols)
+            yield change.id
+
+
+def _line(fact: FileWork) -> tuple[str, ...]:
+    return type(fact).__name__, fact.worktree, fact.branch, fact.path
+
+
+def _note(board: Board, fact: FileWork, arrived: bool, dependents: list[str]) -> None:
     store, desk, now = board
     old = store.get(Sighting, name := lookup.sighting_id(desk, fact))
     is_usual = old is None and isinstance(fact, Touch) and not arrived

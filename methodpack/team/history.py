@@ -1,8 +1,9 @@
 """What git says of a worktree. A git that fails is an error, never a clean worktree."""
 
 import os
+import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from methodpack.errors import Refusal
@@ -10,16 +11,26 @@ from methodpack.runtime.git import run_git
 from methodpack.team import marks
 
 SECONDS = 30
-MAX_COMMITS, MAX_ANCESTORS, MAX_SUBJECT = 50, 5000, 140
+MAX_COMMITS, MAX_ANCESTORS, MAX_REWRITTEN, MAX_SUBJECT = 50, 5000, 200, 140
 # Without the lock, so that the agent's own git commands never trip over ours.
 _OPTIONS = ("--no-optional-locks", "--literal-pathspecs", "-c", "log.showSignature=false")
 _MADE_HERE = ("commit:", "commit (initial):", "commit (amend):", "revert:")
+_SWITCH = re.compile(r"checkout: moving from (?:[0-9a-f]{40,}|(\S+)) to ")
+_FOUND = re.compile(rb"([0-9a-f]+) blob (\d+)")
+_PLAIN_LOG = ("log", "-z", "--root", "--no-renames", "--no-color")  # Whatever the user's config says.
 
 
 class OwnCommit(NamedTuple):
     id: str
     time: int
     subject: str
+    branch: str
+
+
+class FileVersion(NamedTuple):
+    path: str
+    blob: str
+    time: int  # Of the commit.
 
 
 class GitBlob(NamedTuple):
@@ -44,23 +55,43 @@ class GitHistory(NamedTuple):
         status = self._text("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules")
         return _usable([line[3:] for line in status.split("\0")])
 
-    def own_commits(self) -> list[OwnCommit]:
-        """Return those made in this worktree, oldest first.
+    def own_commits(self, branch: str) -> list[OwnCommit]:
+        """Return those made in this worktree, oldest first. `branch` is the one that it is on now.
 
         The reflog tells them from what was pulled, which the author cannot: one person has many worktrees.
         """
         log = self._text("log", "-g", "-n300", "--format=%H%x00%ct%x00%gs%x00%s", "HEAD", "--", may_fail=True)
-        rows = (line.split("\0") for line in log.split("\n") if line)
-        made = [
-            OwnCommit(name, int(time), subject)
-            for name, time, how, subject in rows
-            if how.startswith(_MADE_HERE)
-        ]
+        made = []
+        for name, time, how, subject in (line.split("\0") for line in log.split("\n") if line):
+            if switch := _SWITCH.match(how):
+                branch = switch[1] or ""
+            elif how.startswith(_MADE_HERE):
+                made.append(OwnCommit(name, int(time), subject, branch))
         return made[:MAX_COMMITS][::-1]
 
     def files_of(self, commit: str) -> list[str]:
-        names = self._text("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", commit)
+        """Return those that a commit changed. For a merge, that is against its first parent."""
+        names = self._text(
+            *_PLAIN_LOG, "-1", "-m", "--first-parent", "--format=", "--name-only", commit, "--"
+        )
         return _usable(names.split("\0"))
+
+    def files(self) -> list[str]:
+        return _usable(self._text("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0"))
+
+    def versions(self, commit: str) -> Iterator[FileVersion]:
+        """Yield each file as the latest commits left it, the last first."""
+        options = (f"-n{MAX_REWRITTEN}", "--format=%ct", "--raw", "--no-abbrev")
+        words, time = iter(self._text(*_PLAIN_LOG, *options, commit, "--").split("\0") if commit else ()), 0
+        for word in filter(None, map(str.strip, words)):
+            if word.startswith(":"):
+                yield FileVersion(next(words), word.split()[3], time)
+            else:
+                time = int(word)
+
+    def fork_of(self, one: str, other: str) -> str:
+        """Return the last commit that both come from, or nothing if this clone lacks one of them."""
+        return self._text("merge-base", "--end-of-options", one, other, may_fail=True).strip()
 
     def ancestors(self, commit: str) -> dict[str, str]:
         """Return the subjects of a commit and of those before it, by their ids."""
@@ -69,8 +100,8 @@ class GitHistory(NamedTuple):
         )
         return dict(line.partition(" ")[::2] for line in log.split("\n") if line)
 
-    def last_commit_of(self, path: str) -> str:
-        return self._text("log", "-1", "--format=%H", "--", path).strip()
+    def last_commit_of(self, path: str, start: str) -> str:
+        return self._text("log", "-1", "--format=%H", start, "--", path).strip()
 
     def refs(self) -> str:
         return self._text("for-each-ref", "refs/heads", "refs/remotes")
@@ -85,23 +116,20 @@ class GitHistory(NamedTuple):
 
     def blobs(self, names: Sequence[str]) -> list[GitBlob]:
         """Return the files named as COMMIT:PATH or by their ids, cut as `marks.content` cuts them."""
-        feed = "".join(f"{name}\n" for name in names).encode()
-        heads = (
-            [line.split() for line in self._run("cat-file", "--batch-check", feed=feed).splitlines()]
-            if names
-            else []
-        )
-        sizes = {
-            words[0].decode(): int(words[2]) for words in heads if words[1:2] == [b"blob"] and len(words) == 3
-        }
+        asked = [name if _is_usable(name) else "" for name in names]
+        heads = [_FOUND.fullmatch(line) for line in self._batch("--batch-check", asked).split(b"\n")[:-1]]
+        sizes = {head[1].decode(): int(head[2]) for head in heads if head}
         small = [name for name, size in sizes.items() if size <= marks.MAX_BYTES]
-        output = self._run("cat-file", "--batch", feed="\n".join([*small, ""]).encode()) if small else b""
+        output = self._batch("--batch", small)
         found, at = {name: GitBlob(name, name.encode()) for name in sizes}, 0  # A huge one stands as its id.
         for name in small:
             at = output.index(b"\n", at) + 1
             found[name] = GitBlob(name, output[at : at + sizes[name]])
             at += sizes[name] + 1
-        return [found.get(words[0].decode(errors="replace"), GitBlob()) for words in heads]
+        return [found[head[1].decode()] if head else GitBlob() for head in heads]
+
+    def _batch(self, option: str, names: Sequence[str]) -> bytes:
+        return self._run("cat-file", option, feed="\n".join([*names, ""]).encode()) if names else b""
 
     def _text(self, *arguments: str, may_fail: bool = False) -> str:
         return self._run(*arguments, may_fail=may_fail).decode(errors="replace")
@@ -125,7 +153,10 @@ class GitHistory(NamedTuple):
 
 
 def _usable(paths: Sequence[str]) -> list[str]:
-    """Leave out nested repositories, and the names that could not be passed back to git."""
-    return [
-        each for each in paths if each and not each.endswith("/") and not {"\n", "\r", "\ufffd"} & set(each)
-    ]
+    """Leave out nested repositories too."""
+    return [each for each in paths if each and not each.endswith("/") and _is_usable(each)]
+
+
+def _is_usable(name: str) -> bool:
+    """Tell whether a name can be passed back to git, which takes one on each line."""
+    return {"\n", "\r", "\0", "\ufffd"}.isdisjoint(name)

@@ -1,6 +1,7 @@
 """What an edit changes for other files: exported symbols, or a contract as a whole."""
 
 import difflib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from methodpack.team.settings import CONTRACTS, TeamSettings
 
 MAX_DIFF = 1500
 MAX_DIFFED_LINES = 5000  # `difflib` is quadratic.
-MAX_SYMBOLS = MAX_DEPENDENTS = 50
+MAX_SYMBOLS = 50
 _COMMENTS = ("//", "# ", "/*", "* ", "*/", "-- ")
 
 
@@ -49,8 +50,7 @@ def dependents(root: str, state: str, wanted: Sequence[Sequence[impact.ExportCha
     """Return the files that use each list of changes."""
     users = impact.dependents(root, [each for group in wanted for each in group], f"{state}/team/index")
     return [
-        [path for path, used in users.items() if not set(used).isdisjoint(group)][:MAX_DEPENDENTS]
-        for group in wanted
+        [path for path, used in users.items() if not group.isdisjoint(used)] for group in map(set, wanted)
     ]
 
 
@@ -61,6 +61,14 @@ def is_in(change: InterfaceChange, base: bytes | None, content: bytes | None) ->
     if not change.symbols or (change.base and base is None):
         return False
     return set(as_changes(change.path, change.symbols)) <= set(impact.changes(change.path, base, content))
+
+
+def has_lines(before: bytes | None, after: bytes | None, content: bytes | None) -> bool:
+    """Tell whether a file has gained every line that an edit added, and lost every one that it removed."""
+    old, new, here = (
+        Counter(filter(None, map(str.strip, _lines(each)))) for each in (before, after, content)
+    )
+    return old != new and new - old <= here - old and old - new <= old - here
 
 
 def is_undone(change: InterfaceChange, base: bytes | None, content: bytes | None) -> bool:

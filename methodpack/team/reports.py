@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from methodpack.errors import Refusal, unknown
+from methodpack.errors import unknown
 from methodpack.runtime.places import Places
 from methodpack.team import DAY, arguments, globs, identity, lookup, wording
 from methodpack.team.board import Board
@@ -141,57 +141,6 @@ def impacts(board: Board, mine: bool = True) -> TeamReport:
     return TeamReport(
         lines or ["No change of anyone else's affects you."], {"impacts": list(map(_impact_json, found))}
     )
-
-
-def impact_of(board: Board, places: Places, word: str = "", commit: str = "") -> TeamReport:
-    """Say who uses a file, or what a commit or the uncommitted work changes for others."""
-    from methodpack.team import interfaces, marks  # With the parsers, which most commands do without.
-    from methodpack.team.history import GitHistory
-
-    desk, git = board.desk, GitHistory(board.desk.root, places.env)
-    if commit and not (resolved := git.resolve(commit.replace("\0", ""))):
-        raise Refusal(f"there is no commit '{commit}'", "Give one that `git log` shows here.")
-    target = arguments.target(desk, places, word) if word else None
-    every = git.files_of(resolved) if commit else git.dirty()
-    paths = [each for each in every if not target or globs.covers(target.globs, each)][:MAX_ROWS]
-    olds = git.blobs([f"{f'{resolved}^' if commit else 'HEAD'}:{path}" for path in paths])
-    news = (
-        [each.data for each in git.blobs([f"{resolved}:{path}" for path in paths])]
-        if commit
-        else [marks.content(f"{desk.root}/{path}") for path in paths]
-    )
-    differences = (
-        (path, interfaces.between(desk.settings, path, old.data, new))
-        for path, old, new in zip(paths, olds, news, strict=True)
-    )
-    symbols = {path: each.symbols for path, each in differences if each}
-    if target and not symbols and not commit:
-        if marks.content(f"{desk.root}/{target.name}") is None:
-            raise Refusal(f"there is no file {target.name}", "Name a file of this worktree.")
-        symbols = {target.name: ()}
-    users = interfaces.dependents(
-        desk.root, places.state, [interfaces.as_changes(*pair) for pair in symbols.items()]
-    )
-    lines, files = [], []
-    for (path, changed), dependents in zip(symbols.items(), users, strict=True):
-        areas = sorted({desk.settings.area_of(each) for each in dependents})
-        people = {name for area in areas for name in desk.settings.owners.get(area, ())}
-        people |= {wording.author(each) for each in board.others() if each.area in areas}
-        files.append(
-            {
-                "path": path,
-                "symbols": changed,
-                "dependents": dependents,
-                "areas": areas,
-                "people": sorted(people),
-            }
-        )
-        lines += [path, *(f" {each}" for each in wording.symbols(changed))]
-        lines += [
-            f" Dependents: {', '.join(dependents) or 'none'}",
-            *[f" Concerns: {', '.join(sorted(people))}"] * bool(people),
-        ]
-    return TeamReport(lines or ["No exported symbol and no contract has changed."], {"files": files})
 
 
 def decisions(board: Board, topic: str = "", area: str = "", since: str = "") -> TeamReport:

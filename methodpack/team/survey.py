@@ -14,6 +14,7 @@ from methodpack.team.interfaces import Difference
 from methodpack.team.local_facts import Errand, KnownWorktree
 
 MAX_FILES = 300  # Of the uncommitted ones, and of each commit.
+MAX_DEPENDENTS = 50  # They serve only until the worker has looked in the reader's own worktree.
 ONE_SET = 30 * MINUTE  # Changes that are less far apart belong together.
 
 
@@ -38,14 +39,13 @@ class Survey:
         if not checkouts.is_combining(self.desk.root):
             examined = self._uncommitted(dirty, head, examined)
             self._withdraw_all_but(set(dirty))
-            if (refs := identity.digest(head, self.git.refs())) != self.known.refs:
-                self._follow_commits(head)
-                self.known = self.known.but(refs=refs)
+            known = self.known.but(project=self.desk.project)
+            self.known = following.follow(self.store, self.git, head, known, self.now)
         return self.known.but(commits=read, examined=examined, examined_at=head)
 
     def _read_commits(self) -> list[str]:
         """Return those that need not be read again."""
-        commits = [each for each in self.git.own_commits() if each.time > self.now - 7 * DAY]
+        commits = [each for each in self.git.own_commits(self.desk.branch) if each.time > self.now - 7 * DAY]
         unread, since = [each for each in commits if each.id not in self.known.commits], int(self.known.since)
         earlier = self.git.ancestors(self.known.head) if any(each.time == since for each in unread) else {}
         news = [each for each in unread if each.time >= since and each.id not in earlier]
@@ -61,7 +61,8 @@ class Survey:
         return self.store.about(InterfaceChange, self.desk.project, f"@{self.desk.worktree}")
 
     def _committed(self, commit: OwnCommit, is_news: bool) -> None:
-        subject, changes = excerpt(commit.subject, MAX_SUBJECT), self._changes()
+        subject, branch = excerpt(commit.subject, MAX_SUBJECT), excerpt(commit.branch, 100)
+        changes = [each for each in self._changes() if each.commit and each.branch == branch]
         pending = [each for each in self._touches() if not each.commit]
         known = {each.path for each in pending}
         if not (is_news or known):
@@ -78,27 +79,27 @@ class Survey:
                 if each.path == path and (each.time < commit.time or each.mark == mark)
             ]
             for touch in taken:
-                with (
-                    self.store
-                ):  # Under an id of its own, so that it outlasts a later edit that is taken back.
-                    self.store.revise(touch, withdrawn=True)
-                    name = activity.touch_id(
-                        touch.project, touch.worktree, touch.conversation, path, commit.id
-                    )
-                    self.store.put(touch.but(id=name, commit=commit.id, subject=subject, mark=mark))
+                self._commit_touch(touch, commit=commit.id, subject=subject, branch=branch, mark=mark)
             if not taken:
                 if not is_news or self._is_copy(path, mark):
                     continue
                 if all((each.commit, each.mark) != (commit.id, mark) for each in self._touches(path)):
-                    activity.touched(self._board(commit.time), path, mark, commit.id, subject)
+                    activity.touched(self._board(commit.time, branch), path, mark, commit.id, subject)
             self._withdraw_undone([each for each in changes if each.path == path], new.data)
             if found := self._difference(path, old.data, new.data):
                 changed.append((path, old, mark, found))
-        self._record(changed, commit)
+        self._record(changed, commit._replace(branch=branch))
 
-    def _withdraw_undone(self, changes: Sequence[InterfaceChange], content: bytes | None) -> None:
+    def _commit_touch(self, touch: Touch, **fields: str) -> None:
+        """Store it under an id of its own, so that it outlasts a later edit that is taken back."""
+        made = touch.but(**fields)
+        name = activity.touch_id(made.project, made.worktree, made.conversation, made.path, made.commit)
+        with self.store:
+            self.store.revise(touch, withdrawn=True)
+            self.store.put(made.but(id=name))
+
+    def _withdraw_undone(self, earlier: Sequence[InterfaceChange], content: bytes | None) -> None:
         """The revert is a change too, which concerns only those who have what it takes back."""
-        earlier = [each for each in changes if each.commit and each.branch == self.desk.branch]
         for each, base in zip(earlier, self.git.blobs([one.base for one in earlier]), strict=True):
             if each.status != "merged" and interfaces.is_undone(each, base.data, content):
                 self.store.put(each.but(withdrawn=True))
@@ -129,7 +130,7 @@ class Survey:
                 return True
             if self._is_copy(path, mark):
                 return False
-            activity.touched(self._board(self._modified(path)), path, mark)
+            activity.touched(self._board(self._modified(path), self.desk.branch), path, mark)
         return True
 
     def _is_copy(self, path: str, mark: str) -> bool:
@@ -157,7 +158,8 @@ class Survey:
                 if each.path == path
                 and (not each.commit or (commit and each.revision == found.revision and each.base == base.id))
             )
-            old, author = next(same, None), self._author(path, time)
+            branch = commit.branch if commit else self.desk.branch
+            old, author = next(same, None), self._author(path, time, branch)
             together = (
                 each.set
                 for each in changes
@@ -173,7 +175,7 @@ class Survey:
                     commit=commit.id if commit else "",
                     mark=mark,
                     base=base.id,
-                    dependents=dependents,
+                    dependents=dependents[:MAX_DEPENDENTS],
                     **found._asdict(),
                     **author.signed(old.time if old and old.revision == found.revision else time),
                 )
@@ -185,21 +187,17 @@ class Survey:
             if not each.commit and each.path not in dirty and each.time <= self.now:
                 self.store.revise(each, withdrawn=True)
 
-    def _follow_commits(self, head: str) -> None:
-        touches = [each for each in self._touches() if each.commit and each.time > self.now - DAY]
-        changes = [each for each in self._changes() if each.commit and each.status != "merged"]
-        following.follow_touches(self.store, self.git, head, touches)
-        following.follow_changes(self.store, self.git, head, changes)
-
-    def _author(self, path: str, time: float) -> Desk:
+    def _author(self, path: str, time: float, branch: str) -> Desk:
         """Return the desk of whoever touched the file last."""
         if last := max(self._touches(path), key=lambda each: each.time, default=None):
-            return self.desk.but(person=last.person, conversation=last.conversation, name=last.name)
-        return self._board(time).desk
+            return self.desk.but(
+                person=last.person, conversation=last.conversation, name=last.name, branch=branch
+            )
+        return self._board(time, branch).desk
 
-    def _board(self, time: float) -> Board:
+    def _board(self, time: float, branch: str) -> Board:
         """Work from before the conversation that asked is its worktree's, and not its own."""
-        desk = roster.seated(self.desk, self.asker) if self.asker else self.desk
+        desk = (roster.seated(self.desk, self.asker) if self.asker else self.desk).but(branch=branch)
         is_its_own = self.asker and time >= int(self.asker.started) - 0.05
         return Board(self.store, desk if is_its_own else desk.but(conversation="", name=""), time)
 

@@ -12,7 +12,7 @@ from methodpack import __version__
 from methodpack.errors import Refusal
 from methodpack.handoff.record import Texts, Work
 from methodpack.runtime.places import Places
-from methodpack.team import actions, reports, task_queue, wording
+from methodpack.team import actions, reach, reports, task_queue, wording
 from methodpack.team.board import Board
 from methodpack.team.consulting import TeamReport, consulted, of_host
 
@@ -93,7 +93,7 @@ def _add_questions(server: MCPServer, places: Places) -> None:
     @tool
     def impact_of(path: str = "", sha: str = "") -> str:
         """Which files and people depend on a file, on a commit's changes, or on your uncommitted ones."""
-        return _answer(places, lambda board, here: reports.impact_of(board, here, path, sha))
+        return _answer(places, lambda board, here: reach.impact_of(board, here, path, sha))
 
     @tool
     def handoffs(dev: str = "", n: int = 3, repo: str = "", full: bool = False) -> str:
