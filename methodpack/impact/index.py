@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import msgspec
 
@@ -30,6 +30,7 @@ class Index:
         self._database = database
         self._known: dict[tuple[str, str], Mentions] = {}
         self._parse = lru_cache(_TREES)(syntax.parse)
+        self._digest = cache(_digest)
 
     def mentions(self, path: str, name: str) -> Mentions:
         if (path, name) not in self._known:
@@ -45,7 +46,9 @@ class Index:
         if name not in (STARS, IMPORTS, "default") and name.encode(errors="replace") not in code:
             return Mentions()
         grammar = language.grammar(path)
-        key = hashlib.sha256(ascii((__version__, grammar, name)).encode() + code).digest()[:16]
+        key = _digest(ascii((__version__, grammar, name)).encode() + self._digest(code))
+        if key in self.fresh:  # A copy of another file.
+            return _DECODER.decode(self.fresh[key])
         for (value,) in self._database.execute("SELECT value FROM mentions WHERE key = ?", (key,)):
             return _DECODER.decode(value)
         try:
@@ -60,16 +63,20 @@ class Index:
         return mentions
 
 
+def _digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:16]
+
+
 DAMAGE = (OSError, sqlite3.Error, msgspec.DecodeError)
 
 
 @contextmanager
-def opened(worktree: Worktree, cache: str | None) -> Iterator[Index]:
+def opened(worktree: Worktree, folder: str | None) -> Iterator[Index]:
     """Open the index in a folder, or in memory. Raises one of `DAMAGE` if the stored one is of no use."""
     path = ":memory:"
-    if cache is not None:
-        make_private(cache)
-        os.close(os.open(path := os.path.join(cache, FILE), os.O_CREAT | os.O_RDWR, 0o600))
+    if folder is not None:
+        make_private(folder)
+        os.close(os.open(path := os.path.join(folder, FILE), os.O_CREAT | os.O_RDWR, 0o600))
     with closing(sqlite3.connect(path, timeout=1)) as database:
         database.execute("PRAGMA synchronous = OFF")  # All of it can be worked out again.
         database.execute(_SCHEMA)
@@ -80,6 +87,6 @@ def opened(worktree: Worktree, cache: str | None) -> Iterator[Index]:
             database.execute(f"DELETE FROM mentions WHERE rowid <= ({newest}) - ?", (MAX_ROWS,))
 
 
-def discard(cache: str) -> None:
+def discard(folder: str) -> None:
     with suppress(OSError):
-        os.remove(os.path.join(cache, FILE))
+        os.remove(os.path.join(folder, FILE))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from methodpack.impact.go import mentions as go_mentions
 from methodpack.impact.go import signatures as go_signatures
 from methodpack.impact.go.modules import GoModules
-from methodpack.impact.names import EXPORTS, Binding, Export, Use
+from methodpack.impact.names import EXPORTS, Export, Found
 from methodpack.impact.python import mentions as python_mentions
 from methodpack.impact.python import signatures as python_signatures
 from methodpack.impact.python.modules import PythonModules
@@ -46,7 +46,7 @@ class Modules(Protocol):
 class Language:
     grammars: dict[str, str]  # By file extension.
     exports: Callable[[Node, str], Iterable[Export]]
-    mentions: Callable[[Node, bytes, str], Iterable[Binding | Use]]
+    mentions: Callable[[Node, bytes, str], Found]
     modules: Callable[[Worktree], Modules]
     stars: re.Pattern[bytes]  # Found in every file that takes another's names wholesale.
     demands: re.Pattern[str]  # Matches the signature of a member that those who make the type must supply.

@@ -4,6 +4,7 @@ An expression is reduced to a chain of names: `(await shop.cart()).items[0].pric
 `("shop", "cart", "items", "price")`. Calls, subscripts and containers are seen through.
 """
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 Chain = tuple[str, ...]
@@ -30,6 +31,9 @@ class Use(NamedTuple):
     at: int
     role: Role = "read"
     passes: str = ""  # A name that may hand the thing on: an alias, a subclass or a function that takes it.
+
+
+Found = Iterator[Binding | Use]
 
 
 class Mentions(NamedTuple):

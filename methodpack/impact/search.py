@@ -10,15 +10,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from methodpack.impact import index as stored
 from methodpack.impact.change import ExportChange
 from methodpack.impact.comparison import exported_names
+from methodpack.impact.holders import Holders, member_pattern
 from methodpack.impact.index import Index
 from methodpack.impact.languages import GO, TYPESCRIPT, Language, language_of
 from methodpack.impact.names import IMPORTS
 from methodpack.impact.questions import Question, is_new_name, question
-from methodpack.impact.syntax import word_pattern
 from methodpack.impact.tracing import Tracer
 from methodpack.impact.worktree import Worktree, folder_of
 
 COMMON = 200  # When more files than this hold a name, a quicker and rougher test comes before the parser.
+HEAVY = 2 * 2**20  # Bytes, beyond which it is quicker to follow every import than to parse in vain.
 
 
 def dependents(root: str, changed: Sequence[ExportChange], cache: str) -> dict[str, list[ExportChange]]:
@@ -61,6 +62,7 @@ class Search:
         self.tracer = Tracer(index, language)
         paths = sorted(path for path in index.worktree.paths if language_of(path) is language)
         self.texts = {path: index.worktree.text(path) for path in paths}
+        self.holders = Holders(self.texts)
 
     def users(self, change: ExportChange) -> set[str]:
         if change.symbol.startswith("*") and change.kind == "added":
@@ -85,6 +87,8 @@ class Search:
                 if not use.passes and use.role in roles.get(path, ()) or not asked.concerns(path, use):
                     continue
                 roles.setdefault(path, set()).add(use.role)
+                if not asked.spreads and use.role in asked.roles:
+                    break
                 if not (asked.spreads and use.passes):
                     continue
                 further = {(path, use.passes)}
@@ -100,17 +104,17 @@ class Search:
         if word == "default" and self.tracer.language is TYPESCRIPT and not owner:
             paths = [origin, *self._spelling(origin)]
         else:
-            whole = word_pattern(word)
-            piece = word.encode(errors="replace")
-            paths = [path for path, text in self.texts.items() if piece in text and whole.search(text)]
-        if len(paths) <= COMMON:
-            return paths
-        if owner:
-            return [path for path in paths if self._is_near(path, owner, origin)]
-        return sorted(self._reaching(set(paths), word, origin).intersection(paths))
+            paths = self.holders.of(word)
+        if len(paths) > COMMON and owner:
+            paths = self._near(paths, word, owner, origin)
+        elif len(paths) > COMMON:
+            paths = self._reaching(paths, origin, word)
+        if owner and sum(len(self.texts[path]) for path in paths) > HEAVY:
+            paths = self._reaching(paths, origin)
+        return paths
 
-    def _reaching(self, holders: set[str], word: str, origin: str) -> set[str]:
-        """Return the files whose imports lead to the origin, through barrels and the other holders."""
+    def _reaching(self, holders: list[str], origin: str, word: str = "") -> list[str]:
+        """Return those whose imports lead to the origin. A word passes only through barrels and holders."""
         importers: dict[str, list[str]] = {}
         waiting, seen = list(holders), set(holders)
         while waiting:
@@ -118,26 +122,37 @@ class Search:
                 importers.setdefault(imported, []).append(path)
                 if imported not in seen:
                     seen.add(imported)
-                    if self.tracer.language.stars.search(self.texts.get(imported, b"")):
+                    if not word or self.tracer.language.stars.search(self.texts.get(imported, b"")):
                         waiting.append(imported)
         waiting, reaching = [origin], {origin}
         while waiting:
             waiting += (further := set(importers.get(waiting.pop(), ())) - reaching)
             reaching |= further
-        return reaching
+        return [path for path in holders if path in reaching]
 
     def _glimpsed(self, path: str, word: str) -> set[str]:
         modules = self.tracer.modules
         return {file for module in set(modules.glimpsed(path, word)) for file in modules.files(module)}
 
-    def _is_near(self, path: str, owner: str, origin: str) -> bool:
-        if folder_of(path) == folder_of(origin) or owner.lower().encode() in self.texts[path].lower():
-            return True
-        return origin in self._glimpsed(path, "")
+    def _near(self, holders: list[str], member: str, owner: str, origin: str) -> list[str]:
+        """Return those that have the name as a member, and name its type, share its folder or import it."""
+        as_member, pieces = member_pattern(member), self._spellings(origin)
+
+        def is_near(path: str, text: bytes) -> bool:
+            if folder_of(path) == folder_of(origin) or owner.lower().encode() in text.lower():
+                return True
+            return any(piece in text for piece in pieces) and origin in self._glimpsed(path, "")
+
+        return [
+            path for path in holders if as_member.search(text := self.texts[path]) and is_near(path, text)
+        ]
 
     def _spelling(self, imported: str) -> Iterable[str]:
-        pieces = [os.fsencode(each) for each in self.tracer.modules.spellings(imported)]
+        pieces = self._spellings(imported)
         return {path: None for piece in pieces for path, text in self.texts.items() if piece in text}
+
+    def _spellings(self, imported: str) -> list[bytes]:
+        return [os.fsencode(each) for each in self.tracer.modules.spellings(imported)]
 
     def _importers(self, imported: str) -> Iterator[str]:
         for path in self._spelling(imported):

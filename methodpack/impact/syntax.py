@@ -109,6 +109,11 @@ def nodes_at(root: Node, code: bytes, pattern: re.Pattern[bytes]) -> Iterator[No
             yield node
 
 
+def occurrences(root: Node, code: bytes, word: str) -> Iterator[Node]:
+    """Yield the token that holds each occurrence of a whole word. It may be a string or a comment."""
+    return nodes_at(root, code, word_pattern(word))
+
+
 def flaws(root: Node) -> Iterator[Node]:
     """Yield the places that did not parse."""
     waiting = [root]

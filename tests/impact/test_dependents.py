@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from methodpack.impact import search
+from methodpack.impact import holders, search
 
 PRICE = "export function price(cents: number) {}\nexport function other() {}\n"
 
@@ -13,6 +13,7 @@ PRICE = "export function price(cents: number) {}\nexport function other() {}\n"
 def _both_ways_to_pick_files(request, monkeypatch):
     if request.param == "common names":
         monkeypatch.setattr(search, "COMMON", 0)
+        monkeypatch.setattr(holders, "MANY_SEARCHES", 0)
 
 
 def expected(files):
@@ -220,6 +221,18 @@ def test_python_members(project):
     }
     check(project, files, "cart.py", "self, a", "self")
     assert project.of_edit("cart.py", "size: int", "count: int") == {"keyword.py"}
+
+
+def test_among_heavy_files_a_member_is_sought_only_where_imports_lead_to_its_type(project, monkeypatch):
+    files = CART | {
+        "between.ts": "import { Cart } from './cart'\nexport function fetched(): Cart {}",
+        "yes-far.ts": "import { fetched } from './between'\nconst cart = fetched()\ncart.add(1)",
+        "stranger.ts": "declare const cart: any\ncart.add(1)",
+    }
+    project.write(files)
+    assert {"yes-far.ts", "stranger.ts"} <= (usual := project.of_edit("cart.ts", "b: 2", "b: 3"))
+    monkeypatch.setattr(search, "HEAVY", 0)
+    assert project.of_edit("cart.ts", "b: 2", "b: 3") == usual - {"stranger.ts"}
 
 
 def test_go(project):

@@ -3,30 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from methodpack.impact import syntax
 from methodpack.impact.go.signatures import members, receiver
-from methodpack.impact.names import IMPORTS, MODULE, STARS, Binding, Chain, Use, extended
-from methodpack.impact.syntax import (
-    descendants,
-    enclosing,
-    field,
-    first,
-    gathered,
-    kind,
-    nodes_at,
-    parent,
-    parts,
-    span,
-    text,
-    word_pattern,
-)
+from methodpack.impact.names import IMPORTS, MODULE, STARS, Binding, Chain, Found, Use, extended
+from methodpack.impact.syntax import enclosing, field, first, gathered, kind, parent, parts, span, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-    Found = Iterator[Binding | Use]
 
 _ACCESSES = ("selector_expression", "qualified_type")
 _PARAMETERS = ("parameter_declaration", "variadic_parameter_declaration")
@@ -39,7 +24,7 @@ _TRANSPARENT = frozenset(
 
 def mentions(root: Node, code: bytes, name: str) -> Found:
     for declaration in parts(root, "import_declaration"):
-        for spec in descendants(declaration, ("import_spec",)):
+        for spec in syntax.descendants(declaration, ("import_spec",)):
             path, at = text(field(spec, "path"))[1:-1], spec.start_byte
             local = text(field(spec, "name")) or _package_name(path)
             if name == IMPORTS:
@@ -49,7 +34,7 @@ def mentions(root: Node, code: bytes, name: str) -> Found:
             ):  # Unlike a declaration, it is for this file alone.
                 yield Binding(at, ((MODULE + path,),), alias=True, scope=span(root))
     if name not in (STARS, IMPORTS):
-        for node in nodes_at(root, code, word_pattern(name)):
+        for node in syntax.occurrences(root, code, name):
             if node.type.endswith("identifier") and node.parent and text(node) == name:
                 yield from _of_name(node, node.parent, name)
 

@@ -3,29 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from methodpack.impact.names import IMPORTS, MODULE, STARS, TAKES, Binding, Chain, Role, Use, extended
-from methodpack.impact.syntax import (
-    descendants,
-    enclosing,
-    field,
-    first,
-    gathered,
-    kind,
-    nodes_at,
-    parent,
-    parts,
-    span,
-    text,
-    word_pattern,
-)
+from methodpack.impact import syntax
+from methodpack.impact.names import IMPORTS, MODULE, STARS, TAKES, Binding, Chain, Found, Role, Use, extended
+from methodpack.impact.syntax import enclosing, field, first, gathered, kind, parent, parts, span, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-    Found = Iterator[Binding | Use]
 
 _DEFINITIONS = ("function_definition", "class_definition")
 _IMPORTS = ("import_statement", "import_from_statement")
@@ -46,11 +31,11 @@ _DOTTED = r"[^\W\d]\w*(?:\.\w+)*"
 
 def mentions(root: Node, code: bytes, name: str) -> Found:
     if name in (STARS, IMPORTS):
-        for keyword in nodes_at(root, code, word_pattern("import")):
+        for keyword in syntax.occurrences(root, code, "import"):
             if keyword.parent and keyword.parent.type in _IMPORTS:
                 yield from _modules(keyword.parent, name)
         return
-    for node in nodes_at(root, code, word_pattern(name)):
+    for node in syntax.occurrences(root, code, name):
         if node.type == "string_content":
             yield from _quoted(node, name)
         elif node.type == "identifier" and node.parent and text(node) == name:
@@ -127,7 +112,7 @@ def _defined(node: Node, name: str) -> Binding:
         return Binding(node.start_byte, _bases(node), () if _has_constructor(node) else ((name,),))
     if declared := field(node, "return_type"):
         return Binding(node.start_byte, _chains(declared), ())
-    results = descendants(field(node, "body"), ("return_statement", "yield"), (*_DEFINITIONS, "call"))
+    results = syntax.descendants(field(node, "body"), ("return_statement", "yield"), (*_DEFINITIONS, "call"))
     return Binding(node.end_byte - 1, gathered(_chains, results), ())
 
 
@@ -193,7 +178,7 @@ def _used(node: Node) -> Found:
 
 
 def _has_constructor(node: Node) -> bool:
-    methods = descendants(field(node, "body"), _DEFINITIONS)
+    methods = syntax.descendants(field(node, "body"), _DEFINITIONS)
     return any(text(field(each, "name")) == "__init__" for each in methods)
 
 

@@ -17,6 +17,7 @@ class PythonModules:
         self.worktree = worktree
         self._folders = {above for folder in worktree.folders for above in ancestors(folder)}
         self._absolute = cache(self._find_absolute)
+        self._installed = cache(self._find_installed)
         self._glimpsed = cache(self._glimpse)
         self._files = cache(self._find_files)
         self._start = cache(self._find_start)
@@ -88,11 +89,15 @@ class PythonModules:
         own = [inside(root, relative) for root in ancestors(start) if not root or not self._is_package(root)]
         if found := [each for each in own if self.files(each)]:
             return found[:1]
-        is_standard = name.partition(".")[0] in sys.stdlib_module_names
-        others = [] if is_standard else [inside(root, relative) for root in self._roots]
+        others = self._installed(name)
         if found := [each for each in others if self.files(each)]:
             return [max(found, key=lambda each: len(posixpath.commonprefix([each, start])))]
         return sorted(self._folders.intersection(own + others))  # The portions of a namespace package.
+
+    def _find_installed(self, name: str) -> list[str]:
+        if name.partition(".")[0] in sys.stdlib_module_names:
+            return []
+        return list(filter(self._exists, (inside(root, name.replace(".", "/")) for root in self._roots)))
 
     @cached_property
     def _roots(self) -> list[str]:

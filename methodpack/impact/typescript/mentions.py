@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from methodpack.impact import syntax
 from methodpack.impact.names import (
     EXPORTS,
     IMPORTS,
@@ -14,22 +14,12 @@ from methodpack.impact.names import (
     TAKES,
     Binding,
     Chain,
+    Found,
     Role,
     Use,
     extended,
 )
-from methodpack.impact.syntax import (
-    enclosing,
-    field,
-    first,
-    kind,
-    nodes_at,
-    parent,
-    parts,
-    span,
-    text,
-    word_pattern,
-)
+from methodpack.impact.syntax import enclosing, field, first, kind, parent, parts, span, text
 from methodpack.impact.typescript.expressions import (
     ACCESSES,
     CLASSES,
@@ -46,8 +36,6 @@ from methodpack.impact.typescript.expressions import (
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-    Found = Iterator[Binding | Use]
 
 _SPECIFIER = re.compile(rb"""(?:from|import|require)\s*\(?\s*["']""")
 _DEFAULT = re.compile(rb"export\s+default|module\.exports(?=\s*=)|export\s*=")
@@ -69,14 +57,14 @@ _CALLS = ("call_expression", "new_expression", "jsx_opening_element", "jsx_self_
 
 def mentions(root: Node, code: bytes, name: str) -> Found:
     if name in (STARS, IMPORTS, "default"):
-        for quote in nodes_at(root, code, _SPECIFIER):
+        for quote in syntax.nodes_at(root, code, _SPECIFIER):
             if (string := quote.parent) and string.type == "string":
                 yield from _of_specifier(string, name)
     if name == "default":
-        for token in nodes_at(root, code, _DEFAULT):
+        for token in syntax.nodes_at(root, code, _DEFAULT):
             yield from _default_export(token)
     if name not in (STARS, IMPORTS):
-        for node in nodes_at(root, code, word_pattern(name)):
+        for node in syntax.occurrences(root, code, name):
             if node.end_byte - node.start_byte == len(name.encode()) and (holder := node.parent):
                 yield from _of_name(node, holder, name)
 

@@ -51,7 +51,7 @@ class NodeModules:
         return [path]
 
     def spellings(self, path: str) -> list[str]:
-        stem = posixpath.basename(_EXTENSION.sub("", path))
+        stem = posixpath.basename(_stem(path))
         names = [stem, posixpath.basename(folder_of(path))] if stem == "index" else [stem]
         pieces = [mark + name for name in names if name for mark in "/'\""]
         if stem == "index":
@@ -61,7 +61,9 @@ class NodeModules:
                 entries = [name + key[1:].partition("*")[0] for key in self._exports(folder) or ["."]]
                 pieces += [each for each in entries if path in self._resolved(folder, each)]
         for folder in self._configured:
-            pieces += [key for key in self._aliases(folder) if path in self._resolved(folder, key)]
+            aliases = self._aliases(folder).items()
+            likely = (key for key, each in aliases if path.startswith(tuple(map(_stem, each))))
+            pieces += [key for key in likely if path in self._resolved(folder, key)]
         return list(dict.fromkeys(pieces))
 
     def _resolve_from(self, folder: str, specifier: str) -> list[str]:
@@ -88,7 +90,7 @@ class NodeModules:
         """Return the source with this name, and the declaration file that goes with it."""
         if target in self.worktree.paths and not _EXTENSION.search(target):
             return [target]
-        for stem in (target, _EXTENSION.sub("", target), inside(target, "index")):
+        for stem in (target, _stem(target), inside(target, "index")):
             if found := [stem + each for each in _EXTENSIONS if stem + each in self.worktree.paths]:
                 return found
         return [f"{target}.json"] if f"{target}.json" in self.worktree.paths else []
@@ -179,6 +181,10 @@ class NodeModules:
 
 def _option(configs: list[tuple[str, dict[str, Any]]], key: str, expected: type) -> list[tuple[str, Any]]:
     return [(home, options[key]) for home, options in configs if isinstance(options.get(key), expected)]
+
+
+def _stem(path: str) -> str:
+    return _EXTENSION.sub("", path)
 
 
 def _joined(*steps: str) -> str:
