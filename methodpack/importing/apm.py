@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -16,15 +17,29 @@ from methodpack.errors import Refusal, naming
 from methodpack.formats import yaml
 from methodpack.formats.address import Address
 from methodpack.formats.endings import lf
+from methodpack.importing import apm_hooks
 from methodpack.importing.found import Found, read_record
 from methodpack.packs.tree import contained, join
 from methodpack.storage import Disk, Draft, digest
 
 _SECTIONS = ("dependencies", "devDependencies")
+# The hosts that load what apm puts in each folder.
+_HOSTS = {
+    ".claude": "claude-code",
+    ".codex": "codex",
+    ".gemini": "gemini",
+    ".cursor": "cursor",
+    ".kiro": "kiro",
+    **dict.fromkeys((".github", ".copilot"), "copilot"),
+    **dict.fromkeys((".opencode", ".config/opencode"), "opencode"),
+    **dict.fromkeys((".windsurf", ".codeium/windsurf"), "windsurf"),
+}
 
 
 class _Package(Struct, frozen=True):
     repo_url: str
+    name: str = ""
+    package_type: str = ""
     host: str = "github.com"
     port: int | None = None
     source: str = ""  # Its kind, where that is not git.
@@ -41,6 +56,13 @@ class _Package(Struct, frozen=True):
     def key(self) -> str:
         return self.local_path or join(self.repo_url, self.virtual_path)
 
+    @property
+    def hook_owners(self) -> set[str]:
+        """The names under which apm may have recorded its hooks."""
+        folder = self.key.rstrip("/").rpartition("/")[2]
+        names = (f"_local/{folder}",) if self.local_path else (self.key, f"{self.host}/{self.key}")
+        return {each.lower() for each in (*names, folder)}
+
     def is_named_by(self, dependency: object) -> bool:
         """Tell whether an entry of the manifest, in any of its spellings, means this package."""
         table = dependency if isinstance(dependency, dict) else {"git": dependency}
@@ -51,6 +73,7 @@ class _Package(Struct, frozen=True):
 
 class _ApmLock(Struct, frozen=True):
     dependencies: list[_Package] = []
+    mcp_config_provenance: dict[str, str] = {}  # The name of the package that each server comes with.
 
 
 def find(disk: Disk, scope: str, loose: Mapping[str, tuple[str, ...]]) -> Iterator[Found]:
@@ -58,12 +81,14 @@ def find(disk: Disk, scope: str, loose: Mapping[str, tuple[str, ...]]) -> Iterat
     folder = f"{top}/.apm" if scope == "user" else top
     manifest, lock = f"{folder}/apm.yml", f"{folder}/apm.lock.yaml"
     document = read_record(disk, manifest, dict[str, Any], yaml.parse)
-    packages = read_record(disk, lock, _ApmLock, yaml.parse).dependencies
+    locked = read_record(disk, lock, _ApmLock, yaml.parse)
+    packages = locked.dependencies
     listed = [each for section in _SECTIONS for each in _dependencies(document, section)]
     for entry in (each for each in listed if not any(package.is_named_by(each) for package in packages)):
         problem = Refusal("is not in apm's lock file", "Run `apm install`, and import again.", path=manifest)
         yield Found("plugin", str(entry), "apm", problem=problem)
     for package in packages:
+        hooks = apm_hooks.removals(disk, top, package.hook_owners)
         found = Found(
             "plugin",
             package.key.rstrip("/").rpartition("/")[2],
@@ -72,11 +97,16 @@ def find(disk: Disk, scope: str, loose: Mapping[str, tuple[str, ...]]) -> Iterat
             subs=("", "skills", ".apm/skills"),
             commit=package.resolved_commit,
             ties=frozenset(f"apm {each}" for each in (package.key, package.resolved_by) if each),
-            records={manifest: partial(_unlist, package), lock: partial(_unlock, package)},
+            records={manifest: partial(_unlist, package), lock: partial(_unlock, package), **hooks},
         )
         if package.source not in ("", "local", "git"):
             cause = f"its source is of the kind '{package.source}', not git or a folder"
             found = replace(found, problem=Refusal(cause, "Keep it with apm."))
+        elif package.name in locked.mcp_config_provenance.values():
+            command = f"methodpack install {shlex.quote(found.source)} --scope {scope}"
+            hint = f"Uninstall it with apm, and then run `{command}`."
+            cause = "it has MCP servers, which only apm can take out of your hosts' settings"
+            found = replace(found, problem=Refusal(cause, hint))
         elif not (package.resolved_by or any(map(package.is_named_by, listed))):
             hint = "Write it there as OWNER/REPO, or run `apm prune`."
             found = replace(found, problem=Refusal(f"has no entry for {package.key}", hint, path=manifest))
@@ -106,8 +136,12 @@ def _deployed(
     found = replace(
         found, untouched=frozenset(path for path in hashes if _has_hash(disk, path, hashes[path]))
     )
-    if files or not skills:
-        yield replace(found, subs=("",), files=files, copies=sum(map(tuple, skills.values()), ()))
+    paths = [*(f"{top}/{each}" for each, match in matches if not match), *found.records]
+    hosts = tuple(_HOSTS[each] for each in _HOSTS if any(path.startswith(f"{top}/{each}/") for path in paths))
+    # The instructions of apm's own layout leave no file for a host that has no rules.
+    if files or hosts or not skills or package.package_type == "apm_package":
+        copies = sum(map(tuple, skills.values()), ())
+        yield replace(found, subs=("",), files=files, copies=copies, hosts=hosts)
     else:
         yield from (replace(found, kind="skill", name=name, copies=tuple(skills[name])) for name in skills)
 

@@ -4,6 +4,7 @@ import os
 
 from methodpack.errors import Refusal
 from methodpack.importing import history
+from methodpack.importing.apm_hooks import LEDGER
 from methodpack.importing.changes import Changes, is_as_in
 from methodpack.importing.folders import Files, read_folder
 from methodpack.importing.found import Found
@@ -26,17 +27,26 @@ def of_skill(disk: Disk, found: Found, sourced: Sourced) -> Changes:
 
 def of_package(disk: Disk, found: Found, sourced: Sourced) -> Changes:
     """Return the changes of a whole pack, and refuse one that lacks some of what was installed from it."""
-    changes = Changes(list(sourced.pack.all_components))
-    names = {each.name.rpartition(":")[2] for each in sourced.pack.components}
+    pack = sourced.pack
+    skills = {copy: _skill(found, sourced, os.path.basename(copy)) for copy in found.copies}
+    changes = Changes(
+        [*(each for each in pack.skills if each in skills.values() or not skills), *pack.components]
+    )
+    names = {name for each in pack.components for name in (each.name.rpartition(":")[2], _stem(each.main))}
     for path in found.files:
-        if os.path.basename(path).partition(".")[0] not in names:
-            raise Refusal("is made from a file in apm's own form, which a pack cannot have", _KEEP, path=path)
+        if not (_stem(path) in names or (pack.plugin_code.hooks and "/hooks/" in path)):
+            raise Refusal("is made from a kind of file that a pack cannot have", _KEEP, path=path)
         if os.path.lexists(path) and disk.real(path) not in found.untouched:
             raise Refusal("has your edits, in a form that apm converted", _KEEP, path=path)
-    for copy in found.copies:
-        skill = _skill(found, sourced, os.path.basename(copy))
+    if not pack.plugin_code.hooks and any(path.endswith(LEDGER) for path in found.records):
+        raise Refusal(f"methodpack finds none of the hooks of {found.source}", _KEEP)
+    for copy, skill in skills.items():
         _compare(disk, found, sourced, skill, disk.real(copy), changes)
     return changes
+
+
+def _stem(path: str) -> str:
+    return os.path.basename(path).partition(".")[0]
 
 
 def _skill(found: Found, sourced: Sourced, name: str) -> Skill:

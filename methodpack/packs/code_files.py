@@ -31,11 +31,11 @@ def tables(reading: Reading, definition: Definition, key: str, files: Sequence[s
                 named = (definition.locate(manifest, item), None)
                 found += [named] if named not in found else []
     for path, table in found:
-        if (table := _read(reading, path) if table is None else table) is not None:
+        if (table := read_table(reading, path) if table is None else table) is not None:
             yield path, table[key] if isinstance(table.get(key), dict) else table
 
 
-def _read(reading: Reading, path: str) -> dict[str, Any] | None:
+def read_table(reading: Reading, path: str) -> dict[str, Any] | None:
     reading.admit([path])
     if not reading.is_file(path):
         leave_out(reading, path, "hooks or servers", "there is no such file")

@@ -24,8 +24,8 @@ _INLINE_KEYS = {
 def read_commands(
     reading: Reading, manifest: Manifest, definition: Definition, usual: Sequence[str]
 ) -> list[Component]:
-    places = documents.places(reading, manifest, definition, "commands", "commands", usual)
-    found = [*documents.read_all(reading, places), *_described(reading, definition)]
+    files = documents.read(reading, manifest, definition, "commands", "commands", usual)
+    found = [*files, *_described(reading, definition)]
     if not definition.is_plugin:  # In a plugin, Claude Code takes even this for a command.
         found = [each for each in found if each.inner.lower() != "readme"]
     return documents.one_for_each_name(reading, [(each, _command(each)) for each in found])

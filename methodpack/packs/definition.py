@@ -23,6 +23,10 @@ class Definition(NamedTuple):
     def is_plugin(self) -> bool:
         return bool(self.own or self.entry)
 
+    @property
+    def is_apm(self) -> bool:
+        return bool(self.own and self.own.is_apm_plugin)
+
     def declared(self, key: str) -> list[tuple[Plugin, Any]]:
         """Return each item that is given for a key, with the manifest that gives it. The entry adds."""
         values = [(each, each.fields[key]) for each in (self.own, self.entry) if each and key in each.fields]
@@ -48,7 +52,8 @@ class Definition(NamedTuple):
 
 
 def define(reading: Reading, root: str, described: Sequence[Plugin]) -> Definition:
-    own = next((each for each in described if each.path == join(root, PLUGIN_MANIFESTS[0])), None)
+    claudes = join(root, PLUGIN_MANIFESTS[0])
+    own = next((each for each in described if each.path == claudes or each.is_apm_plugin), None)
     entry = next((each for each in described if each.in_marketplace), None)
     if own and entry and entry.fields.get("strict") is False and entry.fields.keys() & set(_PARTS):
         cause = "the marketplace's entry has `strict: false`, so it alone decides the parts, and not"

@@ -9,6 +9,7 @@ from methodpack.errors import Refusal
 from methodpack.formats import frontmatter
 from methodpack.formats.patterns import regex
 from methodpack.formats.yaml_nodes import scalar
+from methodpack.packs import apm_documents
 from methodpack.packs.definition import Definition
 from methodpack.packs.field_types import mend_types
 from methodpack.packs.layout import is_skill_file
@@ -51,10 +52,23 @@ class Markdown(NamedTuple):
         )
 
 
-def places(
+def read(
+    reading: Reading, manifest: Manifest, definition: Definition, key: str, own_key: str, usual: Sequence[str]
+) -> list[Markdown]:
+    """Return the files of one kind. `key` is a plugin manifest's word for it, and `own_key` pack.toml's."""
+
+    def from_apm(each: Markdown) -> Markdown:
+        text = apm_documents.converted(reading, definition.root, each.path, key, each.text)
+        return parse(reading, each.path, apm_documents.plain_name(each.inner), text)
+
+    found = _read_all(reading, _places(reading, manifest, definition, key, own_key, usual))
+    return list(map(from_apm, found)) if definition.is_apm else found
+
+
+def _places(
     reading: Reading, manifest: Manifest, definition: Definition, key: str, own_key: str, usual: Sequence[str]
 ) -> Iterator[str]:
-    """Yield the files and folders to look in. `key` is a plugin manifest's, and `own_key` pack.toml's."""
+    """Yield the files and folders to look in."""
     if (named := getattr(manifest.keys, own_key)) is not None:
         for written in named:
             with reading.carrying_on():
@@ -75,7 +89,7 @@ def places(
             yield path
 
 
-def read_all(reading: Reading, found: Iterator[str]) -> list[Markdown]:
+def _read_all(reading: Reading, found: Iterator[str]) -> list[Markdown]:
     """Return the Markdown files at or below these paths, each once."""
     inner: dict[str, str] = {}
     for place in found:

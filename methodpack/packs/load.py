@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from methodpack.errors import Refusal
-from methodpack.packs import plugins
+from methodpack.packs import apm, plugins
 from methodpack.packs.commands import read_commands
 from methodpack.packs.definition import Definition, define
 from methodpack.packs.layout import Place, find_skills
@@ -57,6 +57,7 @@ def read_pack(
 ) -> tuple[Pack, Manifest]:
     """Return the pack and its manifest. They are sound only if the reading ends with no fatal finding."""
     root, described = plugins.choose(reading, plugin)
+    described += apm.packages(reading, root, described)
     manifest = read_manifest(reading, root)
     keys = manifest.keys
     definition = define(reading, root, described) if reading.takes_all else Definition(root, None, None)

@@ -21,7 +21,8 @@ def read_plugin_code(
         return PluginCode()
 
     def usual(name: str) -> list[str]:
-        return [path] if reading.is_file(path := join(manifest.root, name)) else []
+        path = join(manifest.root, name)
+        return [path] if not definition.is_apm and reading.is_file(path) else []
 
     named = manifest.keys.plugin_hooks
     files = usual("hooks/hooks.json") if named is None else []

@@ -24,6 +24,7 @@ PLUGIN_MANIFESTS = (
     "gemini-extension.json",
     "qwen-extension.json",
 )
+APM_MANIFEST = "apm.yml"
 _NAMES_SHOWN = 20
 _OUTSIDE = ".."  # The root of an entry whose path leaves the repository.
 UNLISTED = "left out skills that the manifest does not list"
@@ -50,6 +51,11 @@ class Plugin(Struct, frozen=True):
     @property
     def in_marketplace(self) -> bool:
         return self.path in MARKETPLACES
+
+    @property
+    def is_apm_plugin(self) -> bool:
+        """Whether it stands for an apm package that has more than skills."""
+        return self.path.rpartition("/")[2] == APM_MANIFEST and "commands" in self.fields
 
 
 def offered(reading: Reading) -> list[Plugin]:
@@ -145,7 +151,7 @@ def _manifests(reading: Reading, root: str) -> list[Plugin]:
     plugins = []
     for path in paths:
         with reading.carrying_on():
-            plugins.append(_plugin(read_json(reading, path), path, root))
+            plugins.append(described_by(read_json(reading, path), path, root))
     return plugins
 
 
@@ -154,15 +160,15 @@ def _listed(reading: Reading, entry: dict[str, Any], path: str, base: str) -> Pl
     remote = _text(source, "repo") or _text(source, "url") or _text(source, "package")
     folder = source if isinstance(source, str) else _text(source, "path")
     if remote and contained("", remote) != "":
-        return _plugin(entry, path, None, f"{remote}//{folder}" if folder else remote)
+        return described_by(entry, path, None, f"{remote}//{folder}" if folder else remote)
     roots = [contained(base, folder), contained("", folder)]
     if roots[0] is None or contained("", base) is None:
-        return _plugin(entry, path, _OUTSIDE)
+        return described_by(entry, path, _OUTSIDE)
     present = (root for root in roots if root is not None and reading.tree.kind(root) != "missing")
-    return _plugin(entry, path, next(present, roots[0]))
+    return described_by(entry, path, next(present, roots[0]))
 
 
-def _plugin(data: dict[str, Any], path: str, root: str | None, remote: str = "") -> Plugin:
+def described_by(data: dict[str, Any], path: str, root: str | None, remote: str = "") -> Plugin:
     skills, needs = data.get("skills"), data.get("dependencies")
     return Plugin(
         path=path,

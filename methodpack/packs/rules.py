@@ -18,6 +18,7 @@ Rule = Literal[
     "application-root",
     "zip-names",
     "whole-plugins",
+    "apm-layout",
 ]
 
 SINCE: dict[Rule, int] = {
@@ -30,6 +31,7 @@ SINCE: dict[Rule, int] = {
     # Commands, subagents, rules, a plugin's code and its dependencies come too, and its paths are followed.
     # This changes where files go, so `upgrade` takes a pack this far only with --whole.
     "whole-plugins": 3,
+    "apm-layout": 3,  # The prompts, agents, instructions and hooks under .apm/ make a plugin.
 }
 
 

@@ -18,9 +18,8 @@ _GLOB = regex(r"(?:\{[^}]*\}|[^,])+")  # A comma inside braces belongs to the gl
 def read_rules(
     reading: Reading, manifest: Manifest, definition: Definition, usual: Sequence[str]
 ) -> list[Component]:
-    places = documents.places(reading, manifest, definition, "rules", "rules", usual)
     found = []
-    for each in documents.read_all(reading, places):
+    for each in documents.read(reading, manifest, definition, "rules", "rules", usual):
         if globs := _globs(each):
             rule = each.component("rule", each.inner.replace("/", ":"), "rules", each.field("description"))
             found.append((each, replace(rule, fields={"paths": globs})))

@@ -14,9 +14,8 @@ from methodpack.packs.reading import Reading
 def read_subagents(
     reading: Reading, manifest: Manifest, definition: Definition, usual: Sequence[str]
 ) -> list[Component]:
-    places = documents.places(reading, manifest, definition, "agents", "subagents", usual)
     found = []
-    for each in documents.read_all(reading, places):
+    for each in documents.read(reading, manifest, definition, "agents", "subagents", usual):
         # Outside a plugin, a folder of this name may hold any kind of notes.
         if definition.is_plugin or each.field("description"):
             found.append((each, _subagent(each)))
