@@ -330,8 +330,8 @@ def test_apm_packages_move_and_leave_its_manifest_and_lock(machine):
         f".claude/{each}": each for each in ("commands/fell.md", "agents/grader.md", "skills/season/SKILL.md")
     }
     apm_install(machine, "oak", deployed)
-    write(shelf(machine, "kit", ["vise"]) / ".apm/instructions/style.instructions.md", "Be neat.")
-    apm_install(machine, "kit", {".claude/rules/style.md": ".apm/instructions/style.instructions.md"})
+    write(shelf(machine, "kit", ["vise"]) / ".apm/extensions/board/index.mjs", "// A canvas.")
+    apm_install(machine, "kit", {".github/extensions/board/index.mjs": ".apm/extensions/board/index.mjs"})
     shelf(machine, "screws", ["screw"])
     apm_install(
         machine, "screws", {".claude/skills/screw/SKILL.md": "skills/screw/SKILL.md"}, resolved_by="mill/kit"
@@ -510,3 +510,22 @@ def test_moved_and_linked_folders_are_followed_and_a_plugin_with_options_stays(m
     assert (os.listdir(dotfiles / "skills"), "saw" in skills(machine.home)) == ([], True)
     machine.run("undo")
     assert machine.snapshot() == before
+
+
+def test_the_advice_on_a_source_and_then_that_on_its_code_work_in_turn(machine):
+    write(shelf(machine) / "skills/saw/SKILL.md", skill_text("saw", "It is !`date` now."))
+    entry = {"source": "../tools", "sourceType": "local"}
+    merge_json(machine.project / "skills-lock.json", "skills", saw=entry, drill=entry)
+    command = ["import", *PROJECT, "--host", "claude-code", "--skip", "drill"]
+    for _ in range(2):
+        command = advice(machine.run(*command, code=1).out)
+    machine.run(*command)
+    assert skills(machine.project, ".claude") == ["saw"]
+
+    shutil.rmtree(machine.project / ".claude/skills")
+    mate = Machine(machine.root, home=machine.root / "mate")
+    command = ["sync"]
+    for _ in range(2):
+        command = advice(mate.run(*command, code=1).text)
+    mate.run(*command)
+    mate.run("sync", "--check")

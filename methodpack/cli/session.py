@@ -101,7 +101,7 @@ def write(
             if options.can_ask or not ask:
                 consent.show(places, needed.code, whole=False, err=not ask)
             if not options.can_ask:
-                output.say(f"Nothing was changed. {_ways_on(no_hooks is not None)}", err=True)
+                output.say(f"Nothing was changed. {_ways_on(no_hooks is not None, bool(sources))}", err=True)
                 raise typer.Exit(1) from None
             if typer.confirm("Allow this code?"):
                 # By name, which is a digest: code that changes before the next attempt is shown again.
@@ -114,8 +114,10 @@ def write(
             return done
 
 
-def _ways_on(has_no_hooks: bool) -> str:
+def _ways_on(has_no_hooks: bool, has_sources: bool) -> str:
     rest = " To install the rest without it, use --no-hooks." if has_no_hooks else ""
+    if has_sources:  # A run that changes nothing does not remember the agreement to a source either.
+        return f"To allow this code, run `{command_line()} --allow-hooks`.{rest}"
     return f"To allow this code, run the command again with --allow-hooks.{rest}"
 
 

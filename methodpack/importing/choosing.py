@@ -20,17 +20,9 @@ from methodpack.intent.lockfile import read_pins
 from methodpack.intent.marketplaces import as_url
 from methodpack.intent.members import Member
 from methodpack.packs.tree import tree_of
-from methodpack.runtime.places import Places, inside
 from methodpack.sources.fetch import Fetched
 from methodpack.storage import Plan
 from methodpack.storage.receipt import SIBLING
-
-
-def recorded(places: Places, scope: str, source: str) -> str:
-    """Return a source as the scope records it, so that it means the same in another home."""
-    if scope == "user" and inside(source, places.home):
-        return f"~{source.removeprefix(places.home)}"
-    return origins.portable(places, scope, source)
 
 
 class Chooser:
@@ -44,7 +36,7 @@ class Chooser:
         """Add hand-made skills to the pack of the user's own."""
         draft, scope = self._draft, self._scope
         name, top = by_hand.pack_name(scope), by_hand.pack_folder(draft.places, scope)
-        choice = read_choices(draft, scope).get(name, Choice(recorded(draft.places, scope, top)))
+        choice = read_choices(draft, scope).get(name, Choice(origins.portable(draft.places, scope, top)))
         if not self._is_from(choice, top):
             cause = f"another pack named {name} is installed, from {choice.source}"
             raise Refusal(cause, "Install that one under another --name.")
@@ -90,7 +82,9 @@ class Chooser:
         return members.at_pin(draft, self._plan.options, scope, name, choices[name], pin)
 
     def _is_from(self, choice: Choice, source: str) -> bool:
-        spellings = (recorded(self._draft.places, self._scope, each) for each in (choice.source, source))
+        spellings = (
+            origins.portable(self._draft.places, self._scope, each) for each in (choice.source, source)
+        )
         return len({as_url(each).removesuffix(".git") for each in spellings}) == 1
 
     def _is_same(self, member: Member, thing: Ready, sourced: Sourced) -> bool:
@@ -115,7 +109,10 @@ class Chooser:
             raise Refusal(f"the installed version of {name} lacks this skill", hint)
 
     def _new(self, thing: Ready, sourced: Sourced) -> Member:
-        source, keys = recorded(self._draft.places, self._scope, sourced.fetched.source), thing.changes.keys
+        source, keys = (
+            origins.portable(self._draft.places, self._scope, sourced.fetched.source),
+            thing.changes.keys,
+        )
         if thing.found.kind == "skill":
             choice = Choice(source, skills=tuple(keys))
         else:

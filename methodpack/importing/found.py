@@ -41,6 +41,14 @@ class Found:
     problem: Refusal | None = None
 
 
+class NeedsFlags(Refusal):
+    """What the user can agree to with further flags. The hint has `{command}` for the whole command."""
+
+    def __init__(self, cause: str, hint: str, *flags: str) -> None:
+        super().__init__(cause, hint)
+        self.flags = flags
+
+
 def read_record(disk: Disk, path: str, shape: type[T], parse: Callable[[str], object] = jsonc.parse) -> T:
     """Return one of a tool's files, which counts as empty if it is missing."""
     with naming(path):

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 
-from methodpack.errors import Refusal
 from methodpack.importing import folders
-from methodpack.importing.choosing import Chooser, recorded
-from methodpack.importing.found import Found
+from methodpack.importing.choosing import Chooser
+from methodpack.importing.found import Found, NeedsFlags
 from methodpack.importing.ready import Ready
 from methodpack.importing.sourcing import Sources
-from methodpack.intent import marketplaces
+from methodpack.intent import marketplaces, origins
 from methodpack.intent.members import Member
 from methodpack.operations.choose import leave_code_out
 from methodpack.operations.dependencies import pull_in, tidy
@@ -23,12 +22,14 @@ from methodpack.wanted import Install
 from methodpack.wanted.install import work_out
 
 
-class NotAllowed(Refusal):
+class NotAllowed(NeedsFlags):
     """There is code, and no one to ask about it. It runs today, so leaving it out would be a loss."""
 
     def __init__(self, owners: Collection[Found]) -> None:
-        hint = "Read it with --allow-hooks --dry-run. Then give --allow-hooks, or --no-hooks to do without."
-        super().__init__("you have not allowed the code that comes with this", hint)
+        hint = (
+            "To allow it, run `{command}`. Add --dry-run to read it first, or give --no-hooks to do without."
+        )
+        super().__init__("you have not allowed the code that comes with this", hint, "--allow-hooks")
         self.owners = owners  # Empty if the code is that of a pack that they pull in.
 
 
@@ -39,7 +40,7 @@ def move(
     chooser = Chooser(plan, scope, hosts, sources)
     for found in (each.found for each in things if each.found.kind == "marketplace"):
         added = add_marketplace(plan, found.source, found.name)
-        marketplaces.write(plan.draft, added.name, recorded(plan.places, scope, added.source))
+        marketplaces.write(plan.draft, added.name, origins.portable(plan.places, scope, added.source))
     if own := [each for each in things if each.own]:
         chooser.add_own(own)
     # Plugins first, so that a loose copy of one of their skills joins them.

@@ -1,5 +1,6 @@
 """What `import` does: find everything, and move as much of it as can move, in one plan."""
 
+import shlex
 from collections.abc import Callable, Collection, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from methodpack.errors import Refusal, unknown
 from methodpack.hosts.catalog import find_profile
 from methodpack.importing.discovery import discover
-from methodpack.importing.found import Found
+from methodpack.importing.found import Found, NeedsFlags
 from methodpack.importing.moving import NotAllowed, move
 from methodpack.importing.ready import Ready, make_ready
 from methodpack.importing.sourcing import Sources
@@ -52,7 +53,23 @@ def bring_in(
         plan.deviations += conflicts(plan.draft, each)
         # The settings of another scope can name the plugin too.
         plan.note(*host_plugins.warnings(plan.draft, each.hosts, each.pack, each.member.choice.plugin, scope))
-    return Imported(moved, packs, left)
+    return Imported(moved, packs, _with_commands(plan, scope, hosts, left))
+
+
+def _with_commands(
+    plan: Plan, scope: str, hosts: Sequence[str], left: dict[Found, Refusal]
+) -> dict[Found, Refusal]:
+    """Return the refusals with their commands filled in. Each repeats what the user has agreed to."""
+    given = [word for each in hosts for word in ("--host", each)]
+    given += (word for each in plan.options.sources for word in ("--allow-source", each))
+    given += ["--allow-hooks"] * plan.options.allow_hooks + ["--no-hooks"] * plan.options.no_hooks
+
+    def advised(error: NeedsFlags) -> Refusal:
+        names = dict.fromkeys(found.name for found, other in left.items() if other.cause == error.cause)
+        command = shlex.join(["methodpack", "import", *names, "--scope", scope, *given, *error.flags])
+        return Refusal(error.cause, error.hint.format(command=command))
+
+    return {found: advised(each) if isinstance(each, NeedsFlags) else each for found, each in left.items()}
 
 
 def _tied(found: Sequence[Found]) -> list[list[Found]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from methodpack.errors import Refusal
 from methodpack.formats import frontmatter
-from methodpack.importing.found import Found
+from methodpack.importing.found import Found, NeedsFlags
 from methodpack.intent import members, origins
 from methodpack.intent.choices import Choice
 from methodpack.intent.lockfile import Pin
@@ -44,9 +44,9 @@ class Sources:
         """Return the first pack that has the thing, among the folders of its source."""
         disk, options = self._plan.draft, self._plan.options
         if origins.agreed_origin(disk, options, self._scope, "", Choice(found.source)) is None:
-            refusal = origins.not_agreed(disk, self._scope, found.source)
-            command = f"methodpack import --scope {self._scope}"
-            raise Refusal(refusal.cause, refusal.hint.replace("methodpack sync", command))
+            cause = origins.not_agreed(disk, self._scope, found.source).cause
+            hint = "If you agree to its being read, run `{command}`."
+            raise NeedsFlags(cause, hint, "--allow-source", found.source)
         faults = []
         for sub in dict.fromkeys(found.subs):
             key = (found.kind, found.source + f"//{sub}" * bool(sub), found.plugin, found.commit)

@@ -60,7 +60,7 @@ def portable(places: Places, scope: str, source: str) -> str:
     """Return the source as the scope records it. Dotfiles and committed files hold no path of one machine."""
     if scope == "user":
         homes = (places.home, slashed(os.path.realpath(places.home)))
-        home = next((each for each in homes if source.startswith(f"{each}/")), None)
+        home = next((each for each in homes if f"{source}/".startswith(f"{each}/")), None)
         return f"~{source.removeprefix(home)}" if home else source
     if scope != "project" or not os.path.isabs(source):
         return source
