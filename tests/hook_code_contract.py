@@ -18,6 +18,7 @@ class HookCode(Contract):
 
     def check(self, graph, verbose):
         commands = {f"{self.package}.{name}" for name in self.command_half}
+        commands |= {each for each in graph.modules if each.rpartition(".")[0] in commands}
         hooks = {self.package, *graph.find_descendants(self.package)} - commands
         hooks |= COPIED_FOR_EVERY_PACK | graph.find_descendants("methodpack.runtime")
         faults = [

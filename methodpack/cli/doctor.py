@@ -16,6 +16,7 @@ from methodpack.doctor.live.proof import Proof
 from methodpack.doctor.live.prove import prove
 from methodpack.errors import Refusal
 from methodpack.hosts.catalog import find_profile, load_catalog
+from methodpack.hub import starts
 from methodpack.operations.sync import mend
 from methodpack.runtime import gate
 from methodpack.runtime.places import SCOPES, Places
@@ -46,6 +47,9 @@ def doctor(
     if fix:
         _fix(places, host or (), dry_run, quiet=json)
     checks = [*examine(places, host or ()), *_team_checks(places, fix and not dry_run)]
+    if fix and not dry_run:
+        starts.mend(places)
+    checks += starts.checks(places)
     proofs = _probe(places, host or (), checks, deadline) if live else []
     every = [*checks, *(check for proof in proofs for check in proof.checks)]
     if json:

@@ -43,6 +43,7 @@ GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
         "audit": ("audit",),
         "team": ("team",),
         "task": ("task",),
+        "hub": ("hub",),
     },
 }
 # Only the module that is called for gets imported.

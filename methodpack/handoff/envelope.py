@@ -42,12 +42,18 @@ def sign(record: Record, key: Ed25519PrivateKey) -> Verified:
     return Verified(record, public, keys.OWN, _encode(plain, public, key.sign(_message(plain)).hex()))
 
 
-def verify(places: Places, path: str) -> Verified:
-    plain, key, signature = _read(path)
+def is_signed(plain: object, key: str, signature: str) -> bool:
     try:
         keys.public_key(key).verify(bytes.fromhex(signature), _message(plain))
     except (InvalidSignature, ValueError, RecursionError):
-        raise Rejected("altered", "it was altered after it was signed") from None
+        return False
+    return True
+
+
+def verify(places: Places, path: str) -> Verified:
+    plain, key, signature = _read(path)
+    if not is_signed(plain, key, signature):
+        raise Rejected("altered", "it was altered after it was signed")
     if (signer := keys.signers(places).get(key)) is None:
         hint = f"If its sender confirms that this key is theirs, run: methodpack handoff trust {key}"
         raise Rejected("unknown-key", "it is signed with an unknown key", hint)

@@ -10,7 +10,7 @@ MARK = "[redacted]"
 _SHAPES = (
     r"(?s)()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{0,60}-----|\Z)",
     r"()(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[srp]k_(?:live|test)_|AIza)[\w-]{10,}",
-    r"(?<![A-Za-z0-9])()(?:sk-[\w-]{16,}|(?:npm|rt|hf)_[A-Za-z0-9]{20,}|A[KS]IA[A-Z0-9]{12,})",
+    r"(?<![A-Za-z0-9])()(?:sk-[\w-]{16,}|(?:npm|rt|hf|mp[it])_[A-Za-z0-9]{20,}|A[KS]IA[A-Z0-9]{12,})",
     r"(?<![\w-])()eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*",
     r"(hooks\.slack\.com/)[\w/-]+",
     r"(?i)(authorization[\"']?[ \t]{0,4}[:=][ \t]{0,4}[\"']?(?:(?:bearer|basic|token) )?+)[^\s\"']+",
