@@ -26,6 +26,7 @@ app.add_typer(team_app, name="team")
 
 TARGET = "An area, a path or a glob."
 WHO = "A person, a conversation or `all`."
+Repeated = list[str] | None
 Target = Annotated[str, typer.Argument(metavar="TARGET", help=TARGET)]
 Muted = Annotated[str, typer.Argument(metavar="TARGET", help="An area, a path, a glob or @NAME.")]
 Area = Annotated[str, typer.Option("--area", metavar="AREA", help="An area of the project.")]
@@ -89,11 +90,7 @@ def impacts(
     json: Json = False,
 ) -> None:
     """Show others' interface changes that affect this worktree."""
-    show(
-        lambda board, _: actions.acknowledge_impact(board, ack) if ack else reports.impacts(board, not every),
-        json,
-        fresh=True,
-    )
+    show(lambda board, _: actions.impacts(board, not every, ack), json, fresh=True)
 
 
 @team_app.command("impact-of", epilog="Example: methodpack team impact-of src/billing.ts")
@@ -133,12 +130,10 @@ def handoffs(
 )
 def handoff(
     goal: Annotated[str, typer.Option("--goal", metavar="TEXT", help="What the work is for.")] = "",
-    done: Annotated[list[str] | None, typer.Option("--done", metavar="TEXT", help="Repeatable.")] = None,
-    next_: Annotated[list[str] | None, typer.Option("--next", metavar="TEXT", help="Repeatable.")] = None,
-    blocker: Annotated[
-        list[str] | None, typer.Option("--blocker", metavar="TEXT", help="Repeatable.")
-    ] = None,
-    note: Annotated[list[str] | None, typer.Option("--note", metavar="WHO:TEXT", help="Repeatable.")] = None,
+    done: Annotated[Repeated, typer.Option("--done", metavar="TEXT", help="Repeatable.")] = None,
+    next_: Annotated[Repeated, typer.Option("--next", metavar="TEXT", help="Repeatable.")] = None,
+    blocker: Annotated[Repeated, typer.Option("--blocker", metavar="TEXT", help="Repeatable.")] = None,
+    note: Annotated[Repeated, typer.Option("--note", metavar="WHO:TEXT", help="Repeatable.")] = None,
     json: Json = False,
 ) -> None:
     """Seal and share a signed handoff now. One is also sealed when a conversation ends."""
@@ -192,7 +187,7 @@ def inbox(
     json: Json = False,
 ) -> None:
     """Show your messages, and whether each is sent, delivered or read."""
-    show(lambda board, _: actions.acknowledge_messages(board, ack) if ack else reports.inbox(board), json)
+    show(lambda board, _: actions.inbox(board, ack), json)
 
 
 @team_app.command(epilog='Example: methodpack team decide "Amounts are whole cents"')
@@ -215,10 +210,7 @@ def iam(
     json: Json = False,
 ) -> None:
     """Show or set the name by which others know you."""
-    show(
-        lambda board, places: actions.rename(board, places, name) if name else reports.whoami(board, places),
-        json,
-    )
+    show(lambda board, places: actions.iam(board, places, name), json)
 
 
 @team_app.command(epilog="Example: methodpack team mute docs")

@@ -1,5 +1,6 @@
 """What tools and commands can tell the team: claims, messages, decisions and handoffs."""
 
+import os
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -40,6 +41,8 @@ def claim(
         if not collisions.is_own(each, desk) and globs.overlap(each.globs, made.globs)
     ]
     lines = [f"{wording.claim(made)}.", *(f"It overlaps: {wording.claim(each)}" for each in overlaps)]
+    if not any(os.path.lexists(f"{desk.root}/{globs.stem(each)}") for each in made.globs):
+        lines.append(f"Nothing is at {target.name} yet. If that is a slip, release the claim.")
     return TeamReport(lines, {"claim": shown(made), "overlaps": list(map(shown, overlaps))})
 
 
@@ -82,7 +85,26 @@ def notify(board: Board, who: str, text: str, ref: str = "", kind: str = "fyi") 
     return TeamReport(lines, {"message": shown(sent, state="sent")})
 
 
-def acknowledge_messages(board: Board, word: str) -> TeamReport:
+def inbox(board: Board, ack: str = "") -> TeamReport:
+    """Show the messages, which delivers them to a conversation, or mark the one named by `ack` as read."""
+    if ack:
+        return _acknowledge_messages(board, ack)
+    with board.store:
+        due = board.due() if board.desk.conversation else []
+        for each in (one for one in board.inbox()[-reports.MAX_ROWS :] if one in due):
+            board.confirm(each.id, "delivered")
+    return reports.inbox(board)
+
+
+def impacts(board: Board, mine: bool, ack: str = "") -> TeamReport:
+    return _acknowledge_impact(board, ack) if ack else reports.impacts(board, mine)
+
+
+def iam(board: Board, places: Places, name: str = "") -> TeamReport:
+    return _rename(board, places, name) if name else reports.whoami(board, places)
+
+
+def _acknowledge_messages(board: Board, word: str) -> TeamReport:
     known = {each.id: each for each in board.inbox()}
     read = (
         board.unread()
@@ -97,7 +119,7 @@ def acknowledge_messages(board: Board, word: str) -> TeamReport:
     )
 
 
-def acknowledge_impact(board: Board, word: str) -> TeamReport:
+def _acknowledge_impact(board: Board, word: str) -> TeamReport:
     changes = board.changes()
     sets = {name: each.set for each in changes for name in (each.set, each.id)}
     name = arguments.by_id(sets, word, "change set", "team changes")
@@ -136,7 +158,7 @@ def hand_off(board: Board, places: Places, given: Work, notes: Sequence[tuple[st
     return TeamReport(["Sealed.", *digest.of_handoff(shared, 10)], {"handoff": shown(shared)})
 
 
-def rename(board: Board, places: Places, word: str) -> TeamReport:
+def _rename(board: Board, places: Places, word: str) -> TeamReport:
     """Set the user's name, and move to it what was stored under their former one."""
     store, desk, _ = board
     if not (name := identity.handle(word)):

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from methodpack.errors import Refusal, unknown
 from methodpack.runtime.places import Places, slashed
 from methodpack.runtime.redaction import excerpt
-from methodpack.team import DAY, HOUR, MINUTE, identity
+from methodpack.team import DAY, HOUR, MINUTE, globs, identity
 from methodpack.team.board import Board
 from methodpack.team.desk import Desk
 from methodpack.team.facts import Presence
@@ -45,7 +45,7 @@ def target(desk: Desk, places: Places, word: str) -> FileTarget:
     word = text(word, "target", 300) and word.strip()
     if word in desk.settings.areas:
         return FileTarget(word, desk.settings.areas[word])
-    stem = re.split(r"[*?{]", word)[0]
+    stem = globs.stem(word)
     is_from_top = not os.path.exists(places.expand(stem)) and os.path.exists(os.path.join(desk.root, stem))
     path = slashed(os.path.realpath(os.path.join(desk.root, word) if is_from_top else places.expand(word)))
     if not (inner := "**" if path == desk.root else desk.relative(path)):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from methodpack.team import guard, identity, lookup, roster
+from methodpack.team import DAY, guard, identity, lookup, roster
 from methodpack.team.desk import Desk
 from methodpack.team.facts import (
     FileClaim,
@@ -24,7 +24,8 @@ from methodpack.team.rules.tasks import TaskStanding
 from methodpack.team.store import FactStore
 
 MAX_CHANGES = MAX_MESSAGES = 300
-MAX_TASKS = 10_000
+MAX_TASKS = MAX_DECISIONS = 10_000
+MAX_HANDOFFS = 200
 
 
 class Board(NamedTuple):
@@ -46,9 +47,10 @@ class Board(NamedTuple):
     def changes(self) -> list[InterfaceChange]:
         return self.store.all(InterfaceChange, self.desk.project, limit=MAX_CHANGES)
 
-    def impacts(self) -> list[Impact]:
+    def impacts(self, only_untold: bool = False) -> list[Impact]:
         store, desk, now = self
-        if not (found := lookup.outstanding(store, desk, self.changes(), now)):
+        found = lookup.outstanding(store, desk, self.changes(), now)
+        if not (found := self.untold(found) if only_untold else found):
             return []
         own = store.about(Touch, desk.project, f"@{desk.worktree}", 300)
         touches = {each.id: each for each in (*own, *store.all(Touch, desk.project))}
@@ -79,11 +81,11 @@ class Board(NamedTuple):
         )
 
     def unread(self) -> list[TeamMessage]:
-        def is_read(message: TeamMessage) -> bool:
-            own = [each for each in self.receipts(message) if each.person == self.desk.person]
-            return messages.state(own) == "read"
+        return [each for each in self.inbox() if self.state_of(each) != "read"]
 
-        return [each for each in self.inbox() if not is_read(each)]
+    def state_of(self, message: TeamMessage) -> str:
+        """Return how far a message has got with the caller's person."""
+        return messages.state([each for each in self.receipts(message) if each.person == self.desk.person])
 
     def due(self, only_urgent: bool = False) -> list[TeamMessage]:
         """Return the messages that the conversation is still to be given, the urgent ones first."""
@@ -98,19 +100,22 @@ class Board(NamedTuple):
         name = identity.digest(of, self.desk.conversation or self.desk.worktree)
         self.store.put(ReadReceipt(id=name, of=of, state=state, **self.desk.signed(self.now)))
 
-    def decisions(self, since: float = 0) -> list[TeamDecision]:
-        return digest.current(self.store.all(TeamDecision, self.desk.project, since))
+    def decisions(self, since: float = 0, limit: int = MAX_DECISIONS) -> list[TeamDecision]:
+        return digest.current(self.store.all(TeamDecision, self.desk.project, since, limit))
 
-    def handoffs(self, since: float = 0) -> list[SharedHandoff]:
-        return self.store.all(SharedHandoff, self.desk.project, since, 200)
+    def handoffs(self, since: float = 0, limit: int = MAX_HANDOFFS) -> list[SharedHandoff]:
+        return self.store.all(SharedHandoff, self.desk.project, since, limit)
 
-    def tasks(self) -> list[TaskStanding]:
+    def tasks(self, limit: int = MAX_TASKS) -> list[TaskStanding]:
+        """Return the tasks that were added last, in the order of the queue."""
         store, desk, now = self
-        takes = store.all(TaskTake, desk.project, limit=MAX_TASKS)
+        queued = store.all(QueuedTask, desk.project, limit=limit)
+        since = min((each.time for each in queued), default=now) - DAY  # Clocks may differ.
+        takes = store.all(TaskTake, desk.project, since, MAX_TASKS)
         return tasks.standings(
-            store.all(QueuedTask, desk.project, limit=MAX_TASKS),
+            queued,
             takes,
-            store.all(TaskOutcome, desk.project, limit=MAX_TASKS),
+            store.all(TaskOutcome, desk.project, since, MAX_TASKS),
             lookup.presences_of(store, (each for each in takes if not each.returned)),
             now,
         )

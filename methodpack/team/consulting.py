@@ -1,5 +1,6 @@
 """How a tool or a command gets its board, and the form of its answer."""
 
+import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -55,12 +56,14 @@ def consulted(places: Places, fresh: bool = False, discover: bool = False) -> It
         named = {value for name, value in places.env.items() if name.endswith(("_SESSION_ID", "_THREAD_ID"))}
         if each := roster.caller(store, desk, named, now):
             desk = roster.seated(desk, each)
-        if store.get(KnownWorktree, desk.worktree) is None:
+        known = store.get(KnownWorktree, desk.worktree)
+        if known is None or known.project != desk.project:
             roster.start_watching(store, desk, now)
-        if fresh:
+        is_new = not (known and known.repository == desk.repository) and os.path.exists(f"{desk.root}/.git")
+        if fresh or is_new:
             from methodpack.team import rounds  # With the parsers, which a claim or a message does without.
 
-            is_sharing = discover or (each and shortcuts.is_active(places, PACK))
+            is_sharing = discover or (fresh and each and shortcuts.is_active(places, PACK))
             roster.request(store, desk.worktree, desk.root, now, desk.conversation if is_sharing else None)
             for problem in rounds.run(store, places, stale_after=0):
                 warn(f"This may be out of date: {problem}. {problem.hint}")

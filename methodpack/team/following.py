@@ -1,6 +1,7 @@
 """Following a worktree's committed work through pushes, merges, rebases and resets."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 
 from methodpack.runtime.redaction import excerpt
 from methodpack.team import DAY, identity, interfaces
@@ -21,6 +22,19 @@ def follow(store: FactStore, git: GitHistory, head: str, known: KnownWorktree, n
             _follow_touches(store, git, ancestors, touches)
             _follow_changes(store, git, ancestors, [each for each in changes if each.status != "merged"])
     return known.but(refs=refs)
+
+
+def follow_removed(store: FactStore, env: Mapping[str, str], known: KnownWorktree, now: float) -> None:
+    """Follow a removed worktree's commits from the main checkout, and forget it once none is left."""
+    subject = (known.project, f"@{known.id}")
+    if os.path.isdir(known.main):
+        git = GitHistory(known.main, env)
+        known = follow(store, git, git.head(), known, now)
+        is_open = any(each.status != "merged" for each in store.about(InterfaceChange, *subject))
+        if is_open or any(each.time > now - DAY for each in store.about(Touch, *subject)):
+            store.put(known.but(surveyed=now))
+            return
+    store.remove(known)
 
 
 def _follow_touches(

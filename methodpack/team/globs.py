@@ -21,6 +21,13 @@ def overlap(some: Iterable[str], others: Iterable[str]) -> bool:
     return any(covers([one], other) or covers([other], one) for one in some for other in others)
 
 
+def stem(glob: str) -> str:
+    """Return the names before the first that is a pattern."""
+    names = glob.split("/")
+    plain = [{"*", "?", "{"}.isdisjoint(name) for name in names]
+    return "/".join(names[: [*plain, False].index(False)])
+
+
 def _alternatives(glob: str) -> list[str]:
     found = [""]
     while "}" in (parts := glob.partition("{"))[2]:

@@ -38,6 +38,8 @@ class KnownWorktree(LocalFact):
     KEPT_FOR = 30 * DAY
 
     root: str
+    repository: str = ""  # As at the last survey,
+    main: str = ""  # and the checkout that outlasts this one.
     since: float = 0  # Earlier commits are not news,
     head: str = ""  # and nor is this one, which can be of the same second.
     commits: Sequence[str] = ()  # Those made here that have been read.

@@ -172,7 +172,8 @@ def inbox(board: Board) -> TeamReport:
     received = board.inbox()[-MAX_ROWS:]
     own = store.about(TeamMessage, desk.project, f"@{desk.person}")
     sent = [each for each in own if desk.conversation in ("", each.conversation)][:MAX_ROWS][::-1]
-    states = {each.id: messages.state(board.receipts(each)) for each in (*received, *sent)}
+    states = {each.id: messages.state(board.receipts(each)) for each in sent}
+    states |= {each.id: board.state_of(each) for each in received if each not in sent}
 
     def line(each: TeamMessage) -> str:
         return f"[{states[each.id]}, to {each.to_name or each.to}] {wording.message(each)}"

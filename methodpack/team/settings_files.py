@@ -4,6 +4,7 @@ A value that will not do is reported and has its default, since a hook must not 
 """
 
 import json
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -29,10 +30,7 @@ _TABLES: dict[str, dict[str, tuple[Any, str]]] = {
         "packages": (object, ""),
     },
     "collision": dict.fromkeys(COLLISION, (str, f"one of {', '.join(ACTIONS)}")),
-    "privacy": {
-        **dict.fromkeys(("send_prompts", "send_turns", "send_diffs"), _EITHER),
-        "objective_from_prompts": _EITHER,
-    },
+    "privacy": dict.fromkeys(("send_prompts", "send_turns", "send_diffs", "objective_from_prompts"), _EITHER),
     "impacts": {"debounce_minutes": _MINUTES},
     "handoff": {"idle_minutes": _MINUTES, "llm": (object, "")},
 }
@@ -52,17 +50,31 @@ def paths_in(roots: Sequence[str]) -> list[str]:
 
 def read(roots: Sequence[str]) -> ReadSettings:
     """Read the first file that has any settings. If one cannot be read, as little as possible is shared."""
+    unread = []
     for path in paths_in(roots):
         try:
             document = _document(path)
         except (Refusal, OSError) as error:
             hint = error.hint if isinstance(error, Refusal) else ""
-            private = TeamSettings(send_diffs=False, send_turns=False, objective_from_prompts=False)
-            return ReadSettings(private, [Refusal(str(error), hint or "Mend that file.")])
+            unread.append(Refusal(str(error), hint or "Mend that file."))
+            continue
         if document.keys() & set(TEAM_KEYS):
             reader = _SettingsReader()
-            return ReadSettings(reader.settings(document), [each.at(path) for each in reader.problems])
-    return ReadSettings(TeamSettings(), [])
+            settings = reader.settings(document)
+            problems = [each.at(path) for each in (*reader.problems, *_unknown_areas(settings, roots[0]))]
+            break
+    else:
+        settings, problems = TeamSettings(), []
+    if unread:
+        settings = settings.but(send_diffs=False, send_turns=False, objective_from_prompts=False)
+    return ReadSettings(settings, [*unread, *problems])
+
+
+def _unknown_areas(settings: TeamSettings, root: str) -> Iterator[Refusal]:
+    for key, table in (("owners", settings.owners), ("depends", settings.depends)):
+        for name in table:
+            if name not in settings.areas and (name.count("/") > 1 or not os.path.isdir(f"{root}/{name}")):
+                yield Refusal(f"`{key}` names '{name}', which is no area", "Declare it under `areas`.")
 
 
 def _document(path: str) -> dict[str, Any]:
@@ -96,6 +108,7 @@ class _SettingsReader:
         written = table["contracts"].get("globs")
         extends = written is None or (written and all(each.startswith("+") for each in written))
         narrowed = dict(self._privacy(table["privacy"]))
+        is_understood = document.get("privacy", {}) == table["privacy"]  # A slip there must not share more.
         return TeamSettings(
             project=self._value("project", document.get("project", ""), str, "text in quotes", "").strip(),
             areas={name: area.get("paths", []) for name, area in areas.items()},
@@ -111,9 +124,9 @@ class _SettingsReader:
             collision=COLLISION | dict(self._actions(table["collision"])),
             debounce=self._seconds(table["impacts"], "debounce_minutes", TeamSettings.debounce),
             idle=self._seconds(table["handoff"], "idle_minutes", TeamSettings.idle),
-            send_diffs=narrowed.get("send_diffs", True),
-            send_turns=narrowed.get("send_turns", True),
-            objective_from_prompts=narrowed.get("objective_from_prompts", True),
+            send_diffs=narrowed.get("send_diffs", is_understood),
+            send_turns=narrowed.get("send_turns", is_understood),
+            objective_from_prompts=narrowed.get("objective_from_prompts", is_understood),
         )
 
     def _value(self, key: str, value: Any, shape: Any, wanted: str, default: Any = None) -> Any:

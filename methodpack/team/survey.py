@@ -5,7 +5,19 @@ from collections.abc import Mapping, Sequence
 
 from methodpack.runtime.places import Places
 from methodpack.runtime.redaction import excerpt
-from methodpack.team import DAY, MINUTE, activity, checkouts, following, identity, interfaces, marks, roster
+from methodpack.runtime.repositories import main_of
+from methodpack.team import (
+    DAY,
+    MINUTE,
+    activity,
+    checkouts,
+    following,
+    identity,
+    interfaces,
+    marks,
+    moving,
+    roster,
+)
 from methodpack.team.board import Board
 from methodpack.team.desk import Desk
 from methodpack.team.facts import InterfaceChange, Presence, Touch
@@ -32,6 +44,10 @@ class Survey:
 
     def run(self) -> KnownWorktree:
         """Return how far it has got."""
+        moving.carry_over(self.store, self.git, self.desk, self.known, self.now)
+        self.known = self.known.but(
+            project=self.desk.project, repository=self.desk.repository, main=main_of(self.desk.root)
+        )
         # In this order, a file that is committed meanwhile is in both lists and never in neither.
         dirty, head = self.git.dirty(), self.git.head()
         read = self._read_commits()
@@ -39,8 +55,7 @@ class Survey:
         if not checkouts.is_combining(self.desk.root):
             examined = self._uncommitted(dirty, head, examined)
             self._withdraw_all_but(set(dirty))
-            known = self.known.but(project=self.desk.project)
-            self.known = following.follow(self.store, self.git, head, known, self.now)
+            self.known = following.follow(self.store, self.git, head, self.known, self.now)
         return self.known.but(commits=read, examined=examined, examined_at=head)
 
     def _read_commits(self) -> list[str]:

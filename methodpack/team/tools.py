@@ -112,9 +112,7 @@ def _add_actions(server: MCPServer, places: Places) -> None:
     @tool
     def inbox(ack: str = "") -> str:
         """Your messages, and how far those that you sent have got. `ack` marks one as read, or `all`."""
-        return _answer(
-            places, lambda board, _: actions.acknowledge_messages(board, ack) if ack else reports.inbox(board)
-        )
+        return _answer(places, lambda board, _: actions.inbox(board, ack))
 
     @tool
     def claim(target: str, note: str = "", ttl: str = "4h", hard: bool = False, keep: bool = False) -> str:
@@ -129,11 +127,7 @@ def _add_actions(server: MCPServer, places: Places) -> None:
     @tool
     def impacts(mine: bool = True, ack: str = "") -> str:
         """Others' interface changes that are not in your branch. `ack` silences a change set by its id."""
-        return _answer(
-            places,
-            lambda board, _: actions.acknowledge_impact(board, ack) if ack else reports.impacts(board, mine),
-            fresh=True,
-        )
+        return _answer(places, lambda board, _: actions.impacts(board, mine, ack), fresh=True)
 
     @tool
     def handoff(summary: HandoffSummary | None = None) -> str:
@@ -158,10 +152,7 @@ def _add_actions(server: MCPServer, places: Places) -> None:
     @tool
     def whoami(iam: str = "") -> str:
         """Your person, project and conversation. Set `iam` only when the user gives their name."""
-        return _answer(
-            places,
-            lambda board, here: actions.rename(board, here, iam) if iam else reports.whoami(board, here),
-        )
+        return _answer(places, lambda board, here: actions.iam(board, here, iam))
 
 
 def _add_tasks(server: MCPServer, places: Places) -> None:

@@ -21,8 +21,18 @@ def one_line(text: str, length: int = MAX_LINE) -> str:
     text = " ".join(text.split())
     text = text if text.isprintable() else "".join(filter(str.isprintable, text))
     # Hosts wrap hook output in tags, and dsh reads double braces as a template.
-    text = text.replace("<", "‹").replace("{{", "{ {").replace("{{", "{ {").replace("TEAM NEWS", "team-news")
+    text = _without_tags(text).replace("{{", "{ {").replace("{{", "{ {").replace("TEAM NEWS", "team-news")
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _without_tags(text: str) -> str:
+    """Return text in which `<` stands only where it opens a type's arguments, as in `Map<string, T>`."""
+    done, *pieces = text.split("<")
+    for piece in pieces:
+        is_type = done[-1:].isalnum() and (piece[:1].isalpha() or piece.startswith(("{", "[", "(", '"', "'")))
+        is_type = is_type and {"-", "_", ":"}.isdisjoint(piece.partition(">")[0].partition(" ")[0])
+        done += ("<" if is_type else "‹") + piece
+    return done
 
 
 def quoted(line: str) -> str:

@@ -108,6 +108,13 @@ def test_bad_input_is_refused_with_its_cause(shop, words, cause):
     assert cause in shop.run("team", *words, code=1).err
 
 
+def test_a_claim_on_nothing_says_so(shop):
+    said = [
+        "Nothing is at" in shop.run("team", "claim", word).out for word in ("aps", "apps/st*/*.ts", "*.md")
+    ]
+    assert said == [True, False, False]
+
+
 def test_a_mute_silences_all_but_a_hard_claim_and_settings_choose_the_action(shop):
     priya, sam = Mate(shop, person="priya").begin(), Mate(shop, shop.annex).begin()
     priya.edits(STOCK)

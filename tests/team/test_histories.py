@@ -1,5 +1,7 @@
 """Work that is squashed, rebased, thrown away or committed in passing, and what others are told of it."""
 
+import shutil
+
 import pytest
 
 from methodpack.team.history import GitHistory
@@ -135,3 +137,27 @@ def test_the_impact_of_a_merge_of_many_files_and_of_a_folder(shop):
     for words in (["--commit", "dashboard"], ["--commit", "HEAD"], ["packages"]):
         files = shop.team("impact-of", *words)["files"]
         assert [(each["path"], each["dependents"]) for each in files] == [(BILLING, [INVOICES])], words
+
+
+def test_a_project_keeps_what_it_had_when_it_gets_its_first_remote(shop):
+    mate = Mate(shop).begin()
+    shop.run("task", "add", "Show the currency")
+    shop.team("decide", "Amounts are cents")
+    shop.team("claim", STOCK, "--hard", cwd=shop.annex)
+    shop.team("mute", "docs")
+
+    shop.git("remote", "add", "origin", f"https://example.com/{shop.root.name}.git")
+
+    assert len(shop.team("decisions")["decisions"]) == 1
+    assert "hard claim" in mate.say() + mate.tries(STOCK)["deny"]
+    status = shop.team("status", cwd=shop.annex)
+    assert (status["tasks"], status["mutes"], len(status["conversations"])) == (1, ["docs"], 1)
+
+
+def test_another_repository_in_the_same_folder_inherits_nothing(shop):
+    shop.team("decide", "Amounts are cents")
+    shutil.rmtree(shop.project / ".git")
+    write(shop.project / "other.txt", "Another project\n")
+    shop.commit()
+    shop.git("remote", "add", "origin", f"https://example.com/{shop.root.name}.git")
+    assert shop.team("decisions")["decisions"] == []

@@ -14,7 +14,7 @@ def test_a_message_is_sent_then_delivered_once_then_read_by_answering(shop):
     priya, sam, third = Mate(shop, person="priya").begin(), Mate(shop, shop.annex).begin(), Mate(shop).begin()
 
     def states():
-        return [each["state"] for each in priya.team("inbox")["sent"]]
+        return [each["state"] for each in shop.team("inbox", env=priya.env)["sent"]]
 
     priya.team("notify", sam.name, "Keep the status field")
     assert (states(), third.say(), sam.ran()) == (["sent"], "", "")
@@ -132,3 +132,26 @@ def test_a_conversation_that_did_little_leaves_no_handoff(shop):
 )
 def test_the_blockers_in_an_answer(reply, expected):
     assert handoffs.in_answer(reply).blockers == expected
+
+
+def test_a_message_that_a_conversation_has_looked_up_is_delivered_and_not_told_again(shop):
+    sam, lee = Mate(shop).begin(), Mate(shop, shop.annex, person="lee").begin()
+    shop.team("notify", "all", "Keep the status field", env={"METHODPACK_PERSON": "priya"})
+
+    assert [each["state"] for each in sam.team("inbox")["messages"]] == ["delivered"]
+    sam.team("inbox", "--ack", "all")
+
+    assert sam.say() == ""
+    assert [each["state"] for each in lee.team("inbox")["messages"]] == ["delivered"], "sam read it, not lee"
+
+
+@pytest.mark.parametrize("text", ["f(): Promise<Map<string, T[]>>", "Array<{ a: 1 }>", "Pick<A, 'b-c'>"])
+def test_a_types_arguments_are_left_as_they_are(text):
+    assert wording.one_line(text) == text
+
+
+@pytest.mark.parametrize(
+    "text", ["a</hook>", "a <system>", "a<system-reminder>", "a<|end|>", "a<hook_context>"]
+)
+def test_a_tag_is_not(text):
+    assert "<" not in wording.one_line(text)

@@ -117,10 +117,26 @@ def test_settings_that_will_not_do_are_reported_and_never_widen(apart):
     ] == []
     assert len(details) == 4
 
-    for text in ("[privacy]\nobjective_from_prompts = false\n", "[privacy"):
-        apart.configure(text)
+    slips = ("objective_from_prompts = 0", "objective_from_prompt = false", "[")
+    for text in ("objective_from_prompts = false", *slips):
+        apart.configure(f"[privacy]\n{text}\n")
         Mate(apart).begin("Add currency support to invoices")
     assert "currency" not in repr(apart.facts())
+
+
+def test_an_owner_of_no_area_is_reported(apart):
+    apart.configure(
+        '[areas]\nstore = "apps/store"\n[owners]\nstore = "a"\nstoer = "b"\n"apps/dashboard" = "c"\n'
+    )
+    (finding,) = findings(apart).values()
+    assert "'stoer', which is no area" in finding["detail"]
+
+
+def test_a_worktree_whose_settings_are_in_conflict_stays_in_its_project(empty):
+    shop = empty.open(f'project = "{empty.root.name}"\n')
+    shop.team("claim", STOCK, "--hard")
+    write(shop.annex / "methodpack.toml", "<<<<<<< HEAD\n")
+    assert Mate(shop, shop.annex).tries(STOCK)["deny"]
 
 
 def test_copies_of_facts_can_arrive_twice_and_in_any_order(apart, tmp_path):
