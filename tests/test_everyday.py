@@ -206,3 +206,29 @@ def test_packs_and_hosts_complete_in_the_shell(machine, typed, expected):
     assert (
         subprocess.check_output([sys.executable, "-m", "methodpack"], env=env, text=True).split() == expected
     )
+
+
+def test_a_dry_upgrade_of_a_plugin_repeats_nothing_and_names_what_no_agent_is_sent(machine):
+    plugin = machine.pack(measure=f"See joinery:grader.\n{numbered(12)}")
+    write(plugin / "agents/grader.md", "---\ndescription: Grades\n---\nGrade.\n")
+    hook = {"type": "command", "command": 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/stop.sh"'}
+    write(plugin / "hooks/hooks.json", json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
+    write(plugin / "hooks/stop.sh", "echo old\n")
+    write(plugin / "README.md", "Old manual.\n")
+    machine.run("install", plugin, *HOSTS, "--allow-hooks")
+    machine.pack(measure=f"Ask joinery:grader.\n{numbered(11)}\nMeasure twice.\nCut once.")
+    edit(plugin / "skills/using-joinery/SKILL.md", "Sharpen", "Hone")
+    for name, text in {
+        "hooks/stop.sh": "echo new",
+        "hooks/spare.sh": "SPARE",
+        "README.md": "New manual",
+    }.items():
+        write(plugin / name, f"{text}\n")
+
+    shown = machine.run("upgrade", "--dry-run").out
+    assert [shown.count(each) for each in ("+Measure twice.", "+Hone the plane", "+echo new")] == [1, 1, 1]
+    assert "README.md +1 -1" in shown and "hooks/spare.sh" in shown
+    assert "New manual" not in shown and "SPARE" not in shown
+    whole = machine.run("upgrade", "--dry-run", "--verbose").out
+    assert "New manual" in whole and "SPARE" in whole
+    assert "SPARE" in machine.run("upgrade", code=1).err  # The screen that asks for consent has it.

@@ -60,27 +60,6 @@ def plan_diff(plan: Plan) -> None:
         diff(before.data if before else b"", after.data if after else b"", *names)
 
 
-def brief_diff(plan: Plan) -> None:
-    """Print each change once, however many hosts have it, and only the names of new and removed files."""
-    alike: dict[tuple[str, object], list[Step]] = {}
-    for step in visible(plan):
-        if step.before and step.after:
-            old, new = (each.data.decode(errors="replace").splitlines() for each in (step.before, step.after))
-            lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
-            key = "~", tuple(line for line in lines if line[0] != "@")
-        else:
-            key = "+" if step.after else "-", (*step.path.split("/")[-2:],)
-        alike.setdefault(key, []).append(step)
-    for (sign, _), (step, *others) in sorted(alike.items(), key=lambda each: each[0][0]):
-        name = short(step.path, plan.places.home) + f" (and {len(others)} more like it)" * bool(others)
-        if step.before and step.after:
-            diff(step.before.data, step.after.data, printable(name), printable(name))
-        else:
-            verbatim(printable(f"{'New' if step.after else 'Removed'}: {name}"), COLOURS[sign])
-    if alike:
-        say("--verbose shows every copy, and what is in the new files.")
-
-
 def say_notes(plan: Plan, notes: Iterable[str]) -> None:
     for note in dict.fromkeys(notes):
         say(printable(short(note, plan.places.home), keep="\n"), "yellow")

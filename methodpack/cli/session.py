@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import typer
 
-from methodpack.cli import changes, consent, output
+from methodpack.cli import brief_diff, changes, consent, output
 from methodpack.runtime.places import Places, locate
 from methodpack.runtime.redaction import redact
 from methodpack.sources.address import without_credentials
@@ -128,15 +128,18 @@ def conclude(
     packs: Collection[str] | None = None,
     notes: Sequence[str] = (),
     brief: bool = False,
+    unread: Collection[str] = (),
 ) -> None:
     """Say what changed and what to do next. A conflict or trouble in `packs` (default: any) is a failure.
 
-    With `brief`, a dry run shows each change once, and only the names of new files.
+    With `brief`, a dry run shows each change once, and only names new files and the `unread` ones.
     """
     if plan.options.dry_run:
-        (changes.brief_diff if brief else changes.plan_diff)(plan)
+        shown = brief_diff.show(plan, unread) if brief else None
+        if not brief:
+            changes.plan_diff(plan)
         if code := [*plan.requests, *plan.granted]:
-            consent.show(plan.places, code, whole=not brief)
+            consent.show(plan.places, code, whole=not brief, shown=shown)
         changes.remarks(plan, packs, notes)
         if plan.requests:
             output.say(

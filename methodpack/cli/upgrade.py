@@ -12,7 +12,9 @@ from methodpack.errors import Refusal
 from methodpack.operations.outdated import outdated as find_versions
 from methodpack.operations.upgrade import Upgraded
 from methodpack.operations.upgrade import upgrade as upgrade_packs
+from methodpack.packs.paths import manuals
 from methodpack.storage import Plan
+from methodpack.wanted.plugin_folders import all_folders
 
 app = typer.Typer()
 SUBJECTS_SHOWN = 20
@@ -88,7 +90,18 @@ def upgrade(
     headline = "\n".join(lines) or ("Nothing was upgraded." if plan.troubles else "No pack is installed.")
     next_step = changes.next_step(host for each in done for host in each.install.hosts)
     notes = [note for each in done for note in installed.ways_to_more(each.install)]
-    session.conclude(plan, headline, next_step, [pack] if pack else None, notes, brief=not verbose)
+    session.conclude(
+        plan, headline, next_step, [pack] if pack else None, notes, not verbose, _manuals(plan, done)
+    )
+
+
+def _manuals(plan: Plan, done: list[Upgraded]) -> set[str]:
+    return {
+        plan.draft.real(f"{folder}/{name}")
+        for each in (done if plan.options.dry_run else ())
+        for name in manuals(each.install.pack)
+        for folder in all_folders(each.install)
+    }
 
 
 def _is_same(upgraded: Upgraded) -> bool:
@@ -108,6 +121,7 @@ def _summary(upgraded: Upgraded) -> Iterator[str]:
 
 def _commits(plan: Plan, upgraded: Upgraded) -> Iterator[str]:
     from methodpack.operations.commits import commit_subjects  # Only a preview asks the remote for these.
+    from methodpack.sources.history import MAX_COMMITS
 
     try:
         subjects = commit_subjects(plan.places, upgraded) if plan.options.dry_run else []
@@ -116,4 +130,5 @@ def _commits(plan: Plan, upgraded: Upgraded) -> Iterator[str]:
         return
     yield from (f"  * {each}" for each in subjects[:SUBJECTS_SHOWN])
     if len(subjects) > SUBJECTS_SHOWN:
-        yield f"  * and {len(subjects) - SUBJECTS_SHOWN} earlier ones"
+        bound = "at least " * (len(subjects) >= MAX_COMMITS)
+        yield f"  * and {bound}{len(subjects) - SUBJECTS_SHOWN} earlier ones"

@@ -90,6 +90,14 @@ def map_of(pack: Pack) -> Map:
     return Map(pack.known_as, {each.name: each.path for each in pack.skills}, lambda path: path in paths())
 
 
+def manuals(pack: Pack) -> list[str]:
+    """Return the plugin's Markdown that no component points at and no host loads, such as its README."""
+    plugin, files = map_of(pack), (one for each in pack.all_components for one in each.files.values())
+    named = {each.rest for file in files for each in plugin.pointers(file.data) if not each.skill}
+    loaded = ("/output-styles/", "/workflows/", *named)
+    return [name for name in pack.root if name.endswith(".md") and not f"/{name}".startswith(loaded)]
+
+
 def unresolved(pack: Pack, components: Iterable[Component]) -> Iterator[tuple[str, str]]:
     """Yield each path to the pack's own files that leads nowhere, with the component or code that has it."""
     texts = [(each.key, each.text, each.name if each.kind == "skill" else "") for each in components]
