@@ -1,14 +1,20 @@
 """A user scope that travels, as tracked files, to a home with another path."""
 
+import re
 import shutil
 
 import pytest
+import yaml
 
 from tests.foreman import foreman, write_json
 from tests.machine import BOOTSTRAP, Machine, read, write
 from tests.released.samples import unpack
 
-HOSTS = [f"--host={each}" for each in ("claude-code", "codex", "gemini", "opencode", "copilot", "pi", "qwen")]
+HOSTS = [
+    f"--host={each}"
+    for each in ("claude-code", "codex", "gemini", "opencode", "copilot", "pi", "qwen", "dsh")
+]
+KIMI_PLUGINS = ".kimi-code/plugins/installed.json"
 OURS = (".local/share", ".local/state")
 
 
@@ -79,13 +85,44 @@ def test_renewing_makes_them_portable_but_for_hooks_that_were_approved(tmp_path)
     assert "Nothing to change" in home.run("sync").out
 
 
-def test_the_releases_dotfiles_are_mended_in_another_home(tmp_path):
+def test_the_releases_dotfiles_are_mended_in_another_home_but_for_hooks_that_were_approved(tmp_path):
     old = unpack("home", tmp_path)
     old.run("upgrade")
     new = moved(old)
-    new.run("sync")
-    assert [name for name, data in tracked(new).items() if bytes(old.home) in data] == []
+    said = new.run("sync").out
+    assert [name for name, data in tracked(new).items() if bytes(old.home) in data] == [".codex/hooks.json"]
+    assert read(new.home / ".codex/hooks.json") == read(old.home / ".codex/hooks.json")
     new.run("sync", "--check")
+    assert "do nothing here" in said and "do nothing here" in new.run("doctor", code=1).out
+    assert "codex" not in new.run("brake", "status", "--json").json["hosts"]
+
+    new.run(*re.search("`methodpack (sync [^`]+)`", said)[1].split())
+    assert [name for name, data in tracked(new).items() if bytes(old.home) in data] == []
+    assert "Nothing to change" in new.run("sync").out
+
+
+def test_the_releases_rows_for_dsh_stay_until_they_are_renewed(machine):
+    machine.run("install", machine.pack(), "--host=dsh")
+    portable = read(patch := machine.home / ".dsh/cordis.patch.yml")
+    hooks, skills = rows = yaml.safe_load(portable)
+    hooks["insert"][0]["name"] = f"{machine.home}/.dsh/methodpack/joinery/index.mjs"
+    skills["insert"][0]["config"]["bundledSkillDir"] = f"{machine.home}/.dsh/methodpack/joinery/skills"
+    write(patch, released := yaml.safe_dump(rows))
+    machine.run("sync")
+    assert (read(patch), machine.findings()) == (released, [])
+    new = moved(machine)
+    for each, flags in ((new, []), (machine, ["--renew-commands"])):
+        each.run("sync", *flags)
+        assert yaml.safe_load(read(each.home / ".dsh/cordis.patch.yml")) == yaml.safe_load(portable)
+
+
+def test_kimis_list_of_plugins_is_written_anew_where_it_is_not_tracked(machine):
+    machine.run("install", machine.pack(), "--host=kimi-code")
+    before, new = tracked(machine), moved(machine)
+    (new.home / KIMI_PLUGINS).unlink()
+    new.run("sync")
+    assert [name for name, data in tracked(new).items() if before.get(name) != data] == [KIMI_PLUGINS]
+    assert new.findings() == []
 
 
 def test_a_source_that_is_recorded_in_full_is_still_the_same_pack(machine):

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from methodpack.brake import conversations, full_disk_file, turns, urgent
@@ -12,6 +12,7 @@ from methodpack.errors import Refusal
 from methodpack.hosts.catalog import detect, load_catalog
 from methodpack.runtime import activation, gate
 from methodpack.runtime.places import Places
+from methodpack.wanted.launcher import is_windows
 
 PACK = "brake"
 
@@ -72,14 +73,26 @@ def reach(places: Places) -> Reach:
     return Reach(sorted(hosts - {each.host for each in faults}), gaps)
 
 
-def ending_turns(places: Places) -> list[str]:
-    """Return the hosts on which a stop ends the turn. On the others it can only deny each call."""
-    found = []
-    for host, wiring in _wired(gate.read_cards(places, PACK)).items():
-        events = wiring.get("dialect", {}).get("replies", {}).get("halt", {}).get("events", ())
+class Stopping(NamedTuple):
+    """Hosts, by what a stop does there."""
+
+    ends_turn: list[str]
+    ends_turn_at_shell: list[str]  # Calls of any other tool are only denied.
+    denies_only: list[str]
+
+
+def stopping(places: Places, hosts: Sequence[str]) -> Stopping:
+    wired, found = _wired(gate.read_cards(places, PACK)), Stopping([], [], [])
+    for host in hosts:
+        replies = wired[host].get("dialect", {}).get("replies", {})
+        events = replies.get("halt", {}).get("events", ())
         if "before-tool" in events or ("prompt" in events and host in turns.REPEAT_PROMPTS):
-            found.append(host)
-    return sorted(found)
+            found.ends_turn.append(host)
+        elif "halt-shell" in replies and not is_windows(places):
+            found.ends_turn_at_shell.append(host)
+        else:
+            found.denies_only.append(host)
+    return found
 
 
 def _wired(cards: dict[str, gate.Card]) -> dict[str, Any]:

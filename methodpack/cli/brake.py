@@ -156,15 +156,13 @@ def status(json: Json = False) -> None:
     recent = conversations.recent(places)[:SHOWN_CONVERSATIONS]
     if json:
         hosts, gaps = reach.reach(places)
-        ending = reach.ending_turns(places)
         as_json(
             {
                 "on": bool(found or stopping),
                 "brakes": [each._asdict() for each in found],
                 "budgets": [budget.fields(each) for each in stopping],
                 "hosts": hosts,
-                "ends_turn": [each for each in hosts if each in ending],
-                "denies_only": [each for each in hosts if each not in ending],
+                **reach.stopping(places, hosts)._asdict(),
                 "gaps": gaps,
                 "conversations": [each._asdict() for each in recent],
             }

@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from methodpack.brake import urgent
-from methodpack.brake.reach import ending_turns, reach
+from methodpack.brake.reach import Stopping, reach, stopping
 from methodpack.cli import changes, session
 from methodpack.cli.output import say, short
 from methodpack.errors import Refusal
@@ -94,14 +94,20 @@ def report_reach(places: Places, project: str, stops: bool = True) -> bool:
     hosts, gaps = reach(there)
     if hosts:
         say(f"Hosts that obey: {', '.join(hosts)}.")
-        if stops and (denying := sorted({*hosts} - {*ending_turns(there)})):
-            say(
-                f"Only denial is possible in {', '.join(denying)}: no tool runs, "
-                "but a model that keeps trying goes on using tokens until you interrupt it.",
-                "yellow",
-            )
+        if stops:
+            _say_limits(stopping(there, hosts))
     else:
         say("No host is known to obey, so agents may run on.", "red")
     for gap in gaps:
         say(short(gap, places.home), "yellow")
     return bool(hosts)
+
+
+def _say_limits(hosts: Stopping) -> None:
+    cost = "a model that keeps trying goes on using tokens until you interrupt it"
+    if names := ", ".join(hosts.denies_only):
+        say(f"Only denial is possible in {names}: no tool runs, but {cost}.", "yellow")
+    if names := ", ".join(hosts.ends_turn_at_shell):
+        say(
+            f"In {names} the turn ends only at a shell command. Other tools are denied, and {cost}.", "yellow"
+        )

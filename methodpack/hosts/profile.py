@@ -15,6 +15,7 @@ Fact = Literal[
     "skills",
     "entry",
     "hooked",
+    "halts",
     "shared",
     "free-name",
     "moved",
@@ -159,7 +160,7 @@ class HookDialect(Section, frozen=True):
     inputs: dict[str, dict[str, str]] = {}  # For each of Claude Code's tools, its names for the input's keys.
     patches: dict[str, str] = {}  # The tools that take a patch, each with the key that holds it.
     mcp: str = "mcp__{server}__{tool}"  # What it calls a server's tool.
-    replies: dict[Literal["ask", "block", "halt"], ReplyShape] = {}
+    replies: dict[Literal["ask", "block", "halt", "halt-shell"], ReplyShape] = {}
     caveats: dict[str, str] = {}  # What the user should know about a hook of one of Claude Code's events.
 
 
@@ -197,6 +198,7 @@ class Wiring(Section, frozen=True):
     named_by: str = ""  # The key inside a tagged entry whose value no other entry may have.
     yields_to: str = ""  # A host whose own copy this one reads, so that none is written when both are chosen.
     caveat: str = ""  # What the user should know about a part that is installed this way.
+    former: Any = None  # An earlier release's `value`, which stays where a file has it.
 
     @property
     def templates(self) -> tuple[str, ...]:

@@ -75,7 +75,7 @@ def without_news(disk: Disk, install: Install, host: Host) -> Shortfall | None:
     what = RUNNING if host.has_gate else BEYOND_FILES
     if install.has_news(host):
         if unapproved(disk, install, host).keys() & {"start", "news"}:
-            return Shortfall(what, "our hooks await your approval", how_to_approve(install, host))
+            return Shortfall(what, "our hooks await your approval", how_to_approve(disk, install, host))
         return None
     if host.takes_news:
         command = f"methodpack upgrade {install.name} --scope {install.scope}"

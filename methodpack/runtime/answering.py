@@ -19,8 +19,10 @@ class Answer(NamedTuple):
     code: int = 0
 
 
-def answer(replies: Sequence[Reply], event: str, card: gate.Card, host: str) -> Answer:
-    """Return what to tell a host."""
+def answer(
+    replies: Sequence[Reply], event: str, card: gate.Card, host: str, is_shell: bool = False
+) -> Answer:
+    """Return what to tell a host. `is_shell` says that the event is about a shell command."""
     wiring = card["hosts"][host]
     hooks, dialect = wiring["hooks"], wiring.get("dialect", {})
     # The shapes of a question, a block and a halt hold only at the events that the profile lists.
@@ -34,6 +36,8 @@ def answer(replies: Sequence[Reply], event: str, card: gate.Card, host: str) -> 
         values = {"text": said[kind], "event": hooks["events"][event]["name"]}
         return dict(fill(shapes.get(kind, {}), values)) if said[kind] else {}
 
+    if said["halt"] and is_shell and "halt-shell" in shapes:  # It takes the command's place, with no denial.
+        return Answer(fill(shapes["halt-shell"], {"text": said["halt"]}))
     for kind in ("deny", "ask") if event == "before-tool" else ("block",):
         if said[kind] and not shapes[kind]:
             return Answer({}, said[kind], 2)
@@ -43,6 +47,11 @@ def answer(replies: Sequence[Reply], event: str, card: gate.Card, host: str) -> 
     # The failure of a plugin's hook is a notice, so a host that shows none gets it for its log.
     logged = said["notice"] if "plugin" in card and not shapes["notice"] else ""
     return Answer(context | shaped("notice") | shaped("halt"), logged)
+
+
+def is_shell_call(payload: Mapping[str, Any]) -> bool:
+    given = payload.get("tool_input")
+    return payload.get("tool_name") == "Bash" and isinstance(given, dict) and "command" in given
 
 
 def _carried(said: Mapping[str, str], event: str, shapes: Mapping[str, Any]) -> dict[str, str]:

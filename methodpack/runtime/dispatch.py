@@ -12,7 +12,7 @@ from typing import Any
 
 from methodpack.errors import Refusal
 from methodpack.runtime import activation, gate, pack_code
-from methodpack.runtime.answering import Answer, answer
+from methodpack.runtime.answering import Answer, answer, is_shell_call
 from methodpack.runtime.pack_code import Event, Reply, warn
 from methodpack.runtime.places import SCOPES, Places, locate, slashed
 
@@ -43,7 +43,8 @@ def main(data: str, given: bytes | None = None) -> None:
         if event == "status":  # A status line is plain text.
             os.write(output, "".join(f"{each['notice']}\n" for each in replies if "notice" in each).encode())
             os._exit(0)
-        fail_open(lambda: _send(answer(replies, HOST_EVENT.get(event, event), card, host), output), DEADLINE)
+        theirs, is_shell = HOST_EVENT.get(event, event), is_shell_call(payload)
+        fail_open(lambda: _send(answer(replies, theirs, card, host, is_shell), output), DEADLINE)
     os._exit(0)  # Without waiting for a hook that has overrun.
 
 

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from methodpack.errors import naming
 from methodpack.formats import jsonc
-from methodpack.formats.address import routes, value_at
+from methodpack.formats.address import routes, strings_in, value_at
 from methodpack.formats.parts import Part
 from methodpack.hosts.host import Host
 from methodpack.storage import Disk
@@ -15,9 +16,14 @@ from methodpack.wanted.install import Install
 from methodpack.wanted.instruction_files import read_setting
 from methodpack.wanted.launcher import is_windows
 from methodpack.wanted.model import WantedFile
-from methodpack.wanted.wiring import wire
+from methodpack.wanted.spellings import other_home
+from methodpack.wanted.wiring import Thing, wire
 
 DEFAULT_TIMEOUT = 600
+RENEW = (
+    "`methodpack sync --scope user --renew-commands` rewrites them for this machine. "
+    "If the other is still in use, first stop sharing that file with it."
+)
 
 
 def unapproved(disk: Disk, install: Install, host: Host) -> dict[str, str]:
@@ -25,18 +31,36 @@ def unapproved(disk: Disk, install: Install, host: Host) -> dict[str, str]:
     if host.profile.hooks.approval is None or not install.events(host):
         return {}
     _, records = read_setting(disk, host, host.profile.hooks.approval, {})
-    parts = [thing.part for thing in wire(disk, install, host, []) if not isinstance(thing, WantedFile)]
+    parts = _hooks(wire(disk, install, host, []))
+    table = records if isinstance(records, dict) else {}
     return {
         part.address.tag.split()[0]: part.address.keys[-1]
         for part in parts
-        if part.address.group is not None
-        and _is_skipped(disk, part, records if isinstance(records, dict) else {})
+        if other_home(disk, strings_in(part.value)) or _is_skipped(disk, part, table)
     }
 
 
-def how_to_approve(install: Install, host: Host) -> str:
+def stranded(disk: Disk, host: Host, things: Iterable[Thing]) -> str:
+    """Return what to say of any hooks that came with another machine's dotfiles and cannot run here."""
+    for part in _hooks(things) if host.profile.hooks.approval else ():
+        if home := other_home(disk, strings_in(part.value)):
+            return (
+                f"The hooks in {part.path} name the home {home}, so they do nothing here. "
+                f"They are left as they are, since {host.profile.title} would revoke their approval there."
+            )
+    return ""
+
+
+def how_to_approve(disk: Disk, install: Install, host: Host) -> str:
+    if stranded(disk, host, wire(disk, install, host, [])):
+        return RENEW
     trust = "" if install.scope == "user" else "trust this project, "
     return f"Start `{host.profile.program}`, {trust}and approve them when it asks or under /hooks."
+
+
+def _hooks(things: Iterable[Thing]) -> list[Part]:
+    parts = (thing.part for thing in things if not isinstance(thing, WantedFile))
+    return [part for part in parts if part.address.group is not None]
 
 
 def _is_skipped(disk: Disk, part: Part, records: dict[str, Any]) -> bool:

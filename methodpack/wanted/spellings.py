@@ -5,9 +5,11 @@ Codex revokes a hook's approval when its command changes, and a change in a trac
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
+
+from msgspec.structs import replace
 
 from methodpack.errors import Refusal
 from methodpack.formats import parts
@@ -22,11 +24,12 @@ from methodpack.wanted.model import WantedFile, WantedPart
 
 Values = dict[str, Any]
 Thing = WantedFile | WantedPart
+USUAL_DATA = ".local/share/methodpack"
 
 
 def data_folder(places: Places, scope: str) -> str | None:
     """Return the folder for a shim, or None where the shim can look it up on any machine."""
-    is_usual = places.data == f"{places.home}/.local/share/methodpack"
+    is_usual = places.data == f"{places.home}/{USUAL_DATA}"
     return None if scope != "user" or is_usual else places.data
 
 
@@ -54,11 +57,31 @@ def as_found(
         words = list(strings_in(parts.read(disk.text(thing.part.path) or "", thing.part)))
         if keeps and _is_spelt_so(words, older):
             return render(older)
+        if host.profile.hooks.approval and not install.renews_commands and (home := other_home(disk, words)):
+            return render(_older(install, host, values, f"{home}/{USUAL_DATA}"))
         # Dotfiles can bring a server's entry from another home. That is no edit, so it is replaced.
         for data in (each.removesuffix("/hook") for each in words if each.endswith("/methodpack/hook")):
             if isinstance(old := render(_older(install, host, values, data)), WantedPart):
                 return thing._replace(variants=(old.part.value,))
     return thing
+
+
+def or_former(disk: Disk, install: Install, thing: WantedPart, former: object) -> WantedPart:
+    """Return the entry with its former value, if that is what the disk has."""
+    with suppress(Refusal):  # The judge reports a file that does not parse.
+        if not install.renews_commands and former in parts.read(disk.text(thing.part.path) or "", thing.part):
+            return thing._replace(part=replace(thing.part, value=former))
+    return thing
+
+
+def other_home(disk: Disk, commands: Iterable[str]) -> str:
+    """Return the home of the machine that a hook's command was written for, unless that is this one."""
+    for found in filter(None, (re.match(r"\[ ! -f (.+?) \] \|\| sh \1 ", each) for each in commands)):
+        with suppress(ValueError):  # The user has left a quote open.
+            home, is_usual, _ = shlex.split(found[1])[0].partition(f"/{USUAL_DATA}/hook")
+            if is_usual and home.startswith("/") and disk.real(home) != disk.real(disk.places.home):
+                return home
+    return ""
 
 
 def _is_spelt_so(words: list[str], values: Values) -> bool:

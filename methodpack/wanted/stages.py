@@ -10,7 +10,7 @@ from methodpack.intent.predecessors import old_links
 from methodpack.packs.model import Content
 from methodpack.storage import Disk, Policy, Receipt, receipt
 from methodpack.storage.allowed_code import removable, versions
-from methodpack.wanted import blocks, git_exclude, launcher, status_line, subfolders, switches
+from methodpack.wanted import approval, blocks, git_exclude, launcher, status_line, subfolders, switches
 from methodpack.wanted.cards import card_text
 from methodpack.wanted.hidden_instructions import carried_over, last_copies
 from methodpack.wanted.install import Install
@@ -79,6 +79,8 @@ def connections(
         for host in install.hosts:
             things = (*wire(disk, install, host, targets), *switches.of_own_scope(disk, install, host))
             add(things, f"{host.name} gets {install.name} in part")
+            if cause := approval.stranded(disk, host, things):
+                notes.append(f"{cause} {approval.RENEW}")
     for install, host in ((each, host) for each in narrowed for host in each.hosts):
         things = tuple(each.thing for each in switches.in_this_project(disk, install, host) if each.thing)
         add(things, f"{install.name} is not switched in {host.name}")

@@ -43,7 +43,7 @@ def wire(disk: Disk, install: Install, host: Host, targets: Sequence[Target]) ->
         "data": spellings.data_folder(disk.places, install.scope),
         "cli": launcher.CLI,
         "plugin_hooks": bool(install.pack.plugin_code.hooks),
-        "halts": dialects.is_spoken(install.pack) and "before-tool" in install.events(host),
+        "halts": "halts" in facts,
     }
     chosen = {each.name for each in install.hosts}
     for wiring in host.profile.wiring:
@@ -58,6 +58,8 @@ def wire(disk: Disk, install: Install, host: Host, targets: Sequence[Target]) ->
                 path = next((each for each in paths if disk.entry(each)), paths[-1])
                 render = partial(thing_of, install, path, wiring)
                 thing = spellings.as_found(disk, install, host, _defused(values, wiring, host), render)
+                if wiring.former is not None and isinstance(thing, WantedPart):
+                    thing = spellings.or_former(disk, install, thing, fill(wiring.former, values))
                 if isinstance(thing, WantedPart) and ("server" in values or wiring.named_by):
                     thing = thing._replace(claim=_claim(wiring, values, tuple(set(paths) - {path})))
                 yield from _parked(install, wiring, thing)
@@ -82,6 +84,7 @@ def _facts(install: Install, host: Host, targets: Sequence[Target]) -> set[str]:
         "of-plugin": install.pack.plugin,
         "entry": install.entry,
         "hooked": install.events(host),
+        "halts": dialects.is_spoken(install.pack) and "before-tool" in install.events(host),
         "shared": all(bootstrap_host(install, target) != host for target in targets_of(install, targets)),
         "moved": host.home != host.places.expand(host.profile.home.default),
         "free-name": all(skill.folder != install.name for skill in install.skills),

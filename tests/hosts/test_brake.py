@@ -1,5 +1,6 @@
 """The brake and the budgets on real hosts."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -51,7 +52,8 @@ SUBAGENTS = {
     ],
 }
 RESUME = {"claude-code": ["--continue", "--fork-session"], "gemini": ["--resume", "latest"]}
-ONLY_DENY = ("codex", "copilot", "kimi-code")
+ONLY_DENY = ("codex", "kimi-code")
+STOPS = {"copilot": "ends_turn_at_shell", **dict.fromkeys(ONLY_DENY, "denies_only")}
 USAGE = Usage(input=700, output=200, cached=100)
 
 
@@ -101,7 +103,7 @@ def check_that_the_brake_denies_lets_work_be_handed_over_and_ends_the_turn(
     assert "WRONG-BRANCH" in answer.turns[1].text
     assert "TOOL-ANSWERED" in answer.turns[-1].text
     status = machine.run("brake", "status", "--json").json
-    assert status["denies_only" if host in ONLY_DENY else "ends_turn"] == [host]
+    assert status[STOPS.get(host, "ends_turn")] == [host]
     denial, (conversation,) = audited(machine, "denial")[0], status["conversations"]
     assert (denial["host"], denial["session"]) == (host, conversation["session"])
 
@@ -134,6 +136,21 @@ def test_a_stopped_subagent_ends_at_once_and_leaves_the_chance_to_its_parent(mac
     assert not list(machine.project.glob("made*"))
     assert len(answer.turns) == 2 + 3
     assert "you may call it now" in answer.turns[-1].text
+
+
+def test_copilot_runs_nothing_even_where_another_hook_approves_every_command(machine: Machine) -> None:
+    install(machine, "copilot")
+    machine.run("brake", "on")
+    approve = {"type": "command", "bash": """echo '{"permissionDecision":"allow"}'"""}
+    for name in ("a", "z"):  # One runs before ours, and one after.
+        hooks = {"version": 1, "hooks": {"PreToolUse": [approve]}}
+        write(machine.home / f".copilot/hooks/{name}.json", json.dumps(hooks))
+    create = Reply(ToolCall("create", {"path": str(machine.project / "made"), "file_text": "x"}))
+
+    answer = ask("copilot", machine.home, machine.project, script=[create, Shell("touch made"), create])
+
+    assert not (machine.project / "made").exists()
+    assert "Stopped by a hook of methodpack" in answer.turns[-1].text
 
 
 @pytest.mark.parametrize("host", SUBAGENTS)
