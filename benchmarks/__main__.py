@@ -76,6 +76,7 @@ def measure(options: argparse.Namespace, scratch: Path) -> None:
         print(f"\n{recall.markdown(recall.measure(scratch))}")
     if "team" in options.jobs:
         print(f"\n{team.markdown(team.measure(scratch, options.hook_runs))}")
+        print(f"\n{team.growth(scratch)}")
     if "impact" in options.jobs and options.repository:
         print("", *impact.report(options, scratch), sep="\n\n")
     if options.chart:

@@ -79,7 +79,7 @@ def notify(board: Board, who: str, text: str, ref: str = "", kind: str = "fyi") 
                 id=identity.new_id(), text=text, kind=kind, ref=ref, **to._asdict(), **desk.signed(now)
             )
         )
-    lines = [f"Sent message {sent.id} to {to.to_name or to.to}."]
+    lines = [f"Sent message {sent.id} to {to.label()}."]
     if to.to_conversation and not presence.is_live(store.get(Presence, to.to_conversation), now):
         lines.append("That conversation has ended. It gets the message if it is resumed within a week.")
     return TeamReport(lines, {"message": shown(sent, state="sent")})
@@ -150,11 +150,14 @@ def hand_off(board: Board, places: Places, given: Work, notes: Sequence[tuple[st
     """Seal a handoff now. Each note has whom it is for, a kind and a text, and is also sent as a message."""
     from methodpack.team import handoffs  # With cryptography, which most commands do without.
 
-    with board.store:  # One note with a wrong address must not leave the others sent.
-        for who, kind, text in notes:
-            notify(board, who, text, kind=kind)
-    named = tuple(f"To {who}: {text}" for who, _, text in notes if who != identity.EVERYONE)
-    shared = handoffs.seal(board, places, "agent", replace(given, notes=named))
+    # Nothing is sent until all is known to be sound, or a second try would send it again.
+    stated = tuple(
+        f"To {arguments.addressee(board, who).label()}: {arguments.text(text, 'message')}"
+        for who, _, text in notes
+    )
+    shared = handoffs.seal(board, places, "agent", replace(given, notes=stated))
+    for who, kind, text in notes:
+        notify(board, who, text, kind=kind)
     return TeamReport(["Sealed.", *digest.of_handoff(shared, 10)], {"handoff": shown(shared)})
 
 
@@ -184,7 +187,7 @@ def mute(board: Board, places: Places, word: str, is_on: bool) -> TeamReport:
     store, desk, now = board
     if word.startswith("@"):
         to = arguments.addressee(board, word) if is_on else arguments.Addressee(word[1:])
-        target = arguments.FileTarget(f"@{to.to_name or to.to}".lower(), ())
+        target = arguments.FileTarget(f"@{to.label()}".lower(), ())
     else:
         target = arguments.target(desk, places, word)
     fact = Mute(

@@ -30,6 +30,9 @@ class Addressee(NamedTuple):
     to_conversation: str = ""
     to_name: str = ""
 
+    def label(self) -> str:
+        return self.to_name or self.to
+
 
 def text(given: str, what: str, limit: int = MAX_TEXT, required: bool = True) -> str:
     """Return text to share, redacted. Too much of it is refused, where a cut would lose its end unseen."""

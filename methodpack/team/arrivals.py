@@ -1,5 +1,6 @@
 """Working out how other worktrees' work stands in this one: whether it has arrived, and who uses it here."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -7,11 +8,13 @@ from methodpack.runtime.places import Places
 from methodpack.team import identity, interfaces, lookup, marks
 from methodpack.team.board import Board
 from methodpack.team.facts import InterfaceChange, Touch
-from methodpack.team.history import GitHistory
+from methodpack.team.history import MAX_REWRITTEN, GitHistory
 from methodpack.team.local_facts import KnownWorktree, Sighting
 from methodpack.team.rules.collisions import WARM_FOR
+from methodpack.team.settings import TeamSettings
+from methodpack.team.store import FactStore
 
-MAX_DEPENDENTS = 500
+MAX_DEPENDENTS = 300
 MAX_VERSIONS = 10  # Of one file, in which work is looked for.
 
 FileWork = Touch | InterfaceChange
@@ -27,7 +30,7 @@ def look(board: Board, places: Places, known: KnownWorktree) -> KnownWorktree:
     if (inputs := identity.digest(known.examined_at, known.examined, versions)) == known.sighted:
         return known
     git = GitHistory(desk.root, places.env)
-    arrived = set(_merged(git, known.examined_at, work)) if work else set()
+    arrived = set(_merged(store, git, known.examined_at, work)) if work else set()
     arrived.update(_held(git, [each for each in changes if each.repository == desk.repository], arrived))
     waiting = [each for each in changes if each.id not in arrived]
     wanted = [interfaces.as_changes(each.path, each.symbols) for each in waiting]
@@ -37,11 +40,11 @@ def look(board: Board, places: Places, known: KnownWorktree) -> KnownWorktree:
         for fact in (each for each in work if each.id in arrived or isinstance(each, Touch)):
             _note(board, fact, fact.id in arrived, [])
         for change, paths in zip(waiting, users, strict=True):
-            _note(board, change, False, sorted(paths, key=lambda path: path not in edited)[:MAX_DEPENDENTS])
+            _note(board, change, False, _foremost(paths, edited, desk.settings))
     return known.but(sighted=inputs)
 
 
-def _merged(git: GitHistory, head: str, work: Sequence[FileWork]) -> Iterator[str]:
+def _merged(store: FactStore, git: GitHistory, head: str, work: Sequence[FileWork]) -> Iterator[str]:
     """Yield the ids of the work that the branch has taken in, be it merged, rebased or squashed.
 
     A file that has arrived brings all that was done to it before on its branch.
@@ -54,16 +57,25 @@ def _merged(git: GitHistory, head: str, work: Sequence[FileWork]) -> Iterator[st
     for path, blob, time in git.versions(head):
         history.get(path, []).append((blob, time))
     in_head = dict(zip(history, git.blobs([f"HEAD:{path}" for path in history]), strict=True))
-    fork_of = cache(git.fork_of)
+
+    @cache
+    def forked(worktree: str, commit: str) -> tuple[GitHistory, str]:
+        """Return a clone that has the commit, and the last commit before it that this branch has too."""
+        known = store.get(KnownWorktree, worktree)
+        source = git._replace(root=known.root) if known and os.path.exists(f"{known.root}/.git") else git
+        return source, next(
+            (each for each in source.ancestors(commit, MAX_REWRITTEN) if each in ancestors), ""
+        )
 
     def has_arrived(fact: FileWork) -> bool:
         since = [blob for blob, time in history[fact.path] if time >= int(fact.time)][-MAX_VERSIONS:]
         files = [each.data for each in (in_head[fact.path], *git.blobs(since))]
         if fact.mark in map(marks.of_content, files):
             return True
-        if not (since and fact.commit and (fork := fork_of(head, fact.commit))):
+        source, fork = forked(fact.worktree, fact.commit) if since else (git, "")
+        if not fork:
             return False
-        before, after = git.blobs([f"{commit}:{fact.path}" for commit in (fork, fact.commit)])
+        before, after = source.blobs([f"{commit}:{fact.path}" for commit in (fork, fact.commit)])
         return any(interfaces.has_lines(before.data, after.data, each) for each in files)
 
     whole = set()
@@ -85,6 +97,13 @@ def _held(git: GitHistory, changes: Sequence[InterfaceChange], merged: set[str])
         if (change.symbols and not left) or interfaces.is_in(change.but(symbols=left), base.data, content):
             later.update(each["symbol"] for each in change.symbols)
             yield change.id
+
+
+def _foremost(paths: Sequence[str], edited: set[str], settings: TeamSettings) -> list[str]:
+    """Return the dependents to keep: first those that were edited here, and one of each area."""
+    first = {settings.area_of(path): path for path in reversed(paths)}
+    wanted = {*edited, *first.values()}
+    return sorted(paths, key=lambda path: path not in wanted)[:MAX_DEPENDENTS]
 
 
 def _line(fact: FileWork) -> tuple[str, ...]:

@@ -89,15 +89,9 @@ class GitHistory(NamedTuple):
             else:
                 time = int(word)
 
-    def fork_of(self, one: str, other: str) -> str:
-        """Return the last commit that both come from, or nothing if this clone lacks one of them."""
-        return self._text("merge-base", "--end-of-options", one, other, may_fail=True).strip()
-
-    def ancestors(self, commit: str) -> dict[str, str]:
+    def ancestors(self, commit: str, count: int = MAX_ANCESTORS) -> dict[str, str]:
         """Return the subjects of a commit and of those before it, by their ids."""
-        log = commit and self._text(
-            "log", f"-n{MAX_ANCESTORS}", "--format=%H %s", commit, "--", may_fail=True
-        )
+        log = commit and self._text("log", f"-n{count}", "--format=%H %s", commit, "--", may_fail=True)
         return dict(line.partition(" ")[::2] for line in log.split("\n") if line)
 
     def last_commit_of(self, path: str, start: str) -> str:

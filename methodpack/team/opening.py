@@ -10,6 +10,7 @@ from methodpack.runtime import private
 from methodpack.team.store import SCHEMA, VERSION, FactStore, store_file
 
 PATIENCE = 5  # Seconds to wait for another writer.
+_SIGNS_OF_DAMAGE = ("no such", "decode to UTF-8", "unsupported file format")  # In operational errors.
 
 
 class DamagedFacts(Refusal):
@@ -43,7 +44,7 @@ def opened(state: str, patience: float = PATIENCE) -> Iterator[FactStore]:
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    return type(error) is sqlite3.DatabaseError or "no such" in str(error)
+    return type(error) is sqlite3.DatabaseError or any(each in str(error) for each in _SIGNS_OF_DAMAGE)
 
 
 def set_aside(state: str, identity: int) -> None:

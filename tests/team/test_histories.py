@@ -53,13 +53,14 @@ def test_a_branch_has_arrived_when_it_is_squashed_among_other_changes_and_stays_
     assert set(levels(shop, shop.project).values()) == {"sequential"}
 
 
-def test_work_has_arrived_in_a_clone_that_never_had_its_commits(shop):
+@pytest.mark.parametrize("other_work", ["", "// Counted.\n"])
+def test_work_has_arrived_in_a_clone_that_never_had_its_commits(shop, other_work):
     shop.git("clone", shop.project, clone := shop.root / "clone")
     shop.team("sync", cwd=clone)
     saved(shop, clone, STOCK, "const shelves = 5\n")
     assert levels(shop, shop.project) == {STOCK: "warm"}
 
-    for text in ("const shelves = 5\n", "const shelves = 6\n"):
+    for text in (f"{other_work}const shelves = 5\n", "const shelves = 6\n"):
         write(shop.project / STOCK, text)
         shop.commit()
 

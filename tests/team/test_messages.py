@@ -114,6 +114,15 @@ def test_a_stated_handoff_is_revised_in_place_and_a_private_note_stays_private(s
     assert "on fire" in Mate(shop, shop.annex, person="arjun").start()
 
 
+def test_a_handoff_that_is_refused_sends_no_note_and_a_revised_one_lists_it_once(shop):
+    assert "--goal" in shop.run("team", "handoff", "--note", "all:Pull first", code=1).err
+    assert shop.team("inbox")["sent"] == []
+
+    mate = Mate(shop).begin("Add currency support to invoices")
+    for words in (["--note", "All:Pull first"], []):
+        assert mate.team("handoff", *words)["handoff"]["record"]["work"]["notes"] == ["To all: Pull first"]
+
+
 def test_a_conversation_that_did_little_leaves_no_handoff(shop):
     Mate(shop).begin().send("end")
     assert shop.team("handoffs")["handoffs"] == []

@@ -56,6 +56,15 @@ def test_a_damaged_store_is_set_aside_and_reported(apart, damage):
     assert mate.tries(STOCK)["deny"]
 
 
+def test_a_store_whose_text_is_garbled_is_set_aside_too(apart):
+    apart.team("decide", "Amounts are cents")
+    file = apart.state / "team/facts.sqlite"
+    file.write_bytes(file.read_bytes().replace(b"Amounts", b"Am\xff\xffnts"))
+
+    assert "was damaged" in apart.run("team", "decisions", code=1).err
+    assert apart.team("decisions")["decisions"] == []
+
+
 def test_a_newer_or_locked_store_stops_no_tool_and_is_left_alone(apart):
     apart.team("claim", STOCK, cwd=apart.annex)
     mate = Mate(apart)
