@@ -108,7 +108,7 @@ def _acknowledge_messages(board: Board, word: str) -> TeamReport:
     known = {each.id: each for each in board.inbox()}
     read = (
         board.unread()
-        if word == identity.EVERYONE
+        if word.strip().lower() == identity.EVERYONE
         else [arguments.by_id(known, word, "message", "team inbox")]
     )
     for each in read:

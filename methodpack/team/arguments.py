@@ -11,7 +11,7 @@ from methodpack.runtime.places import Places, slashed
 from methodpack.runtime.redaction import excerpt
 from methodpack.team import DAY, HOUR, MINUTE, globs, identity
 from methodpack.team.board import Board
-from methodpack.team.desk import Desk
+from methodpack.team.desk import Desk, storable
 from methodpack.team.facts import Presence
 from methodpack.team.rules import presence
 
@@ -46,6 +46,8 @@ def text(given: str, what: str, limit: int = MAX_TEXT, required: bool = True) ->
 def target(desk: Desk, places: Places, word: str) -> FileTarget:
     """Return an area, or a path or glob from here. One that exists only from the top is taken so."""
     word = text(word, "target", 300) and word.strip()
+    if "\0" in word or storable(word) != word:
+        raise Refusal(f"{ascii(word)} cannot be a path", "Name an area, or a path or glob in UTF-8.")
     if word in desk.settings.areas:
         return FileTarget(word, desk.settings.areas[word])
     stem = globs.stem(word)

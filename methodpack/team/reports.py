@@ -192,6 +192,9 @@ def inbox(board: Board) -> TeamReport:
 def whoami(board: Board, places: Places) -> TeamReport:
     desk = board.desk
     name, source = identity.person(places, desk.root)
+    # A host can start its servers without the variable by which its hooks know the person.
+    if (each := board.store.get(Presence, desk.conversation)) and each.person != name:
+        name, source = each.person, "this conversation's hooks"
     lines = [
         f"You are {name}, from {source}.",
         f"Project {desk.project}, worktree {desk.root}"

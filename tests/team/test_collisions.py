@@ -93,6 +93,8 @@ def test_a_claim_from_a_shell_is_its_worktrees_until_it_expires_or_is_released(s
     [
         (["claim", "../elsewhere"], "outside this worktree"),
         (["claim", " "], "is empty"),
+        (["who", "a\0b"], "cannot be a path"),
+        (["mute", "a\ud800"], "cannot be a path"),
         (["claim", "apps", "--ttl", "25h"], "cannot last"),
         (["claim", "apps", "--ttl", "soon"], "no length of time"),
         (["notify", "nobody", "Hello"], "unknown person"),

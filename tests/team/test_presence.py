@@ -174,3 +174,8 @@ def test_a_person_is_named_by_git_until_they_choose_a_name(apart):
     assert [each["person"] for each in apart.team("status")["conversations"]] == ["priya-n"]
     assert "Water the plants" in mate.say()
     assert "cannot be a name" in apart.run("team", "iam", "all", code=1).err
+
+
+def test_a_conversation_keeps_its_person_where_its_host_drops_the_variable(shop):
+    mate = Mate(shop, person="priya").begin()
+    assert shop.team("iam", env={"HOST_SESSION_ID": mate.session})["person"] == "priya"
