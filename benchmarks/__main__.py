@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import chart, comparison, report, scaling, team
+from benchmarks import chart, comparison, plugin, report, scaling, startup, team
 from benchmarks.handoff import recall
 from benchmarks.impact import job as impact
 from benchmarks.inputs import Pack, generate_pack
@@ -25,7 +25,7 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__,
         epilog="Example: make bench ARGS='--sizes small --jobs fresh no-op --tools methodpack ruler skills'",
     )
-    jobs = [*JOBS, "scaling", "handoff", "team", "impact"]
+    jobs = [*JOBS, "startup", "plugin", "scaling", "handoff", "team", "impact"]
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
     parser.add_argument("--jobs", nargs="+", choices=jobs, default=jobs)
     parser.add_argument(
@@ -67,11 +67,16 @@ def measure(options: argparse.Namespace, scratch: Path) -> None:
         jobs = comparison.installs(
             scratch, pack, tools, options.jobs, options.large_runs if large else options.runs
         )
-        jobs |= comparison.hooks(scratch, pack, options.jobs, options.hook_runs)
         comparisons += [Comparison(pack.title, large, jobs)] if jobs else []
+    small, sections = generate_pack(scratch, "usual", SIZES["small"]), {}
+    if "startup" in options.jobs:
+        sections["Hooks and short commands"] = list(startup.verdicts(scratch, small, options.hook_runs))
+    if "plugin" in options.jobs and plugin.PEER in options.tools:
+        title = f"A plugin: the small pack, {plugin.COUNT} commands and {plugin.COUNT} subagents"
+        sections[title] = list(plugin.verdicts(scratch, small, options.runs))
     growths = list(scaling.growths(scratch, options.large_runs)) if "scaling" in options.jobs else []
 
-    print(report.markdown(comparisons, growths, (load, os.getloadavg()[0])))
+    print(report.markdown(comparisons, sections, growths, (load, os.getloadavg()[0])))
     if "handoff" in options.jobs:
         print(f"\n{recall.markdown(recall.measure(scratch))}")
     if "team" in options.jobs:

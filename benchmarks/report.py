@@ -3,34 +3,34 @@
 import os
 import platform
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from benchmarks.comparison import FLOOR_CODE
 from benchmarks.provide import NODE_VERSION
-from benchmarks.results import FLOOR, JOBS, OURS, Comparison, Growth, Series, duration
+from benchmarks.results import JOBS, OURS, Comparison, Growth, Series, Verdict, duration
 from benchmarks.scaling import FACTOR
 from benchmarks.tools import TOOLS
 
 # For a small pack, and for one of 1,000 files or more.
-BOUNDS = {
-    "fresh": (0.8, 0.8),
-    "no-op": (0.6, 0.35),
-    "check": (0.2, 0.15),
-    "gate": (1.2, 1.2),
-    "hook": (1.2, 1.2),
-}
+BOUNDS = {"fresh": (0.5, 0.5), "no-op": (0.6, 0.15), "check": (0.2, 0.07)}
 MEMORY_BOUNDS = (50, 60)
-YARDSTICKS = {"check": "rulesync", "gate": FLOOR, "hook": FLOOR}  # Other jobs go by the fastest peer.
+YARDSTICKS = {"check": "rulesync"}  # Other jobs go by the fastest peer.
+VERDICT = ("Job", OURS, "Against", "Ratio", "Bound", "Holds")
 
 
-def markdown(comparisons: Sequence[Comparison], growths: Sequence[Growth], loads: Sequence[float]) -> str:
+def markdown(
+    comparisons: Sequence[Comparison],
+    sections: Mapping[str, Sequence[Verdict]],
+    growths: Sequence[Growth],
+    loads: Sequence[float],
+) -> str:
     parts = []
     for each in comparisons:
-        parts.append(f"## Pack: {each.pack}")
-        parts.append(_table(("Job", OURS, "Against", "Ratio", "Bound", "Holds"), _verdicts(each)))
+        parts += [f"## Pack: {each.pack}", _table(VERDICT, _verdicts(each))]
         headings = ("Job", "Program", "Median", "Range", "Runs", "Peak MiB", "Files written")
         parts.append(_table(headings, _figures(each)))
+    for title, verdicts in sections.items():
+        parts += [f"## {title}", _table(VERDICT, map(_row, verdicts))]
     if growths:
         headings = ("Input", "Job", "Time", "Ratio", "Peak MiB", "Ratio", f"Within {FACTOR}x")
         parts += ["## Scaling", _table(headings, map(_growth, growths))]
@@ -47,19 +47,16 @@ def _verdicts(comparison: Comparison) -> Iterator[Sequence[str]]:
         }
         if others:
             name = min(others, key=others.__getitem__)
-            ratio, bound = series.seconds / others[name], BOUNDS[job][comparison.large]
-            against = f"{name}, {duration(others[name])}"
-            yield (
-                JOBS[job],
-                duration(series.seconds),
-                against,
-                f"{ratio:.2f}x",
-                f"{bound}x",
-                _yes(ratio <= bound),
-            )
+            yield _row(Verdict(JOBS[job], series.seconds, name, others[name], BOUNDS[job][comparison.large]))
     if ours:
         peak, limit = max(each.mebibytes for each in ours.values()), MEMORY_BOUNDS[comparison.large]
         yield "Peak memory", f"{peak:.1f} MiB", "", "", f"{limit} MiB", _yes(peak <= limit)
+
+
+def _row(verdict: Verdict) -> Sequence[str]:
+    job, seconds, against, theirs, bound = verdict
+    holds = (f"{bound}x", _yes(seconds / theirs <= bound)) if bound else ("", "")
+    return job, duration(seconds), f"{against}, {duration(theirs)}", f"{seconds / theirs:.2f}x", *holds
 
 
 def _figures(comparison: Comparison) -> Iterator[Sequence[str]]:
@@ -100,7 +97,7 @@ def _setting(loads: Sequence[float]) -> str:
         f"Load average: {loads[0]:.1f} at the start, {loads[-1]:.1f} at the end.",
         f"{', '.join(f'{tool.name} {tool.version}' for tool in TOOLS.values())}.",
         "Times are wall time of the whole process; memory is the highest peak of any run.",
-        f"`{FLOOR}` is `python -I -S -c '{FLOOR_CODE}'`, without the shell that a hook's time includes.",
+        "A hook's time includes the shells that start it.",
         "skills installs no standing text. Neither it nor ruler has a check for drift.",
     )
     return "\n".join(f"- {line}" for line in lines)

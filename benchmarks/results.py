@@ -6,13 +6,10 @@ from statistics import median
 from typing import NamedTuple
 
 OURS = "methodpack"
-FLOOR = "python"
 JOBS = {
     "fresh": "Fresh install",
     "no-op": "Re-run with nothing to do",
     "check": "Check for drift",
-    "gate": "Gate, with a config file",
-    "hook": "Before-tool hook, brake off",
 }
 
 
@@ -41,6 +38,16 @@ class Comparison(NamedTuple):
     pack: str
     large: bool
     jobs: dict[str, dict[str, Series]]  # By job, then by program.
+
+
+class Verdict(NamedTuple):
+    """methodpack at one job, beside what it is measured against."""
+
+    job: str
+    seconds: float
+    against: str
+    their_seconds: float
+    bound: float | None
 
 
 class Growth(NamedTuple):

@@ -1,16 +1,22 @@
 """methodpack alone, on inputs of two sizes."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import comparison, inputs
+from benchmarks import comparison, inputs, startup
 from benchmarks.results import JOBS, OURS, Growth, Sample, Series
 from benchmarks.tools import TOOLS
-from benchmarks.workspace import Failure, Workspace, workspace
+from benchmarks.workspace import Command, Failure, Workspace, workspace
+from methodpack.hosts.catalog import load_catalog
+from methodpack.runtime.places import locate
 
 FACTOR = 10
+_PROFILES = load_catalog(locate({"HOME": os.devnull}, os.curdir)).outlines()
+# The most used come first, since they are also the most work.
+HOSTS = list(dict.fromkeys(["claude-code", "codex", "opencode", *(each.host for each in _PROFILES)]))
 
 Trial = Callable[[Workspace, int], dict[str, Sample]]  # One run of some jobs at a size.
 
@@ -18,6 +24,8 @@ Trial = Callable[[Workspace, int], dict[str, Sample]]  # One run of some jobs at
 def growths(scratch: Path, runs: int) -> Iterator[Growth]:
     trials: list[tuple[Trial, int, str]] = [
         (_many_files, 1000, "files"),
+        (_many_packs, 5, "packs"),
+        (_many_hosts, len(HOSTS) // FACTOR, "hosts"),
         (_large_config, 2, "MB of host config"),
         (_long_transcript, 20, "MB of transcript"),
     ]
@@ -41,6 +49,33 @@ def _many_files(space: Workspace, files: int) -> dict[str, Sample]:
     return {JOBS[job]: series[OURS].samples[0] for job, series in found.items()}
 
 
+def _many_packs(space: Workspace, count: int) -> dict[str, Sample]:
+    """Time commands in a home that has this many packs, each with five skills on three hosts."""
+    program, hosts = TOOLS[OURS].program, [f"--host={each}" for each in HOSTS[:3]]
+    for number in range(count):
+        skills = inputs.generate_pack(space.root / f"pack-{number}", "skills", 5).skills
+        install: Command = [program, "install", skills.parent, f"--prefix=p{number}", *hosts]
+        last = space.run_all([install])
+    samples = {"Installing the last": last, "Re-run of that": space.run_all([install])}
+    samples["Check for drift"] = space.run([program, "sync", "--check", "--scope=user"])
+    samples["`status`"] = space.run([program, "status", "--json"])
+    if len(json.loads(space.output)["packs"]) != count:
+        raise Failure(f"{OURS} does not list {count} packs")
+    return samples
+
+
+def _many_hosts(space: Workspace, count: int) -> dict[str, Sample]:
+    """Time a small pack at user scope. The larger count takes in every host."""
+    hosts = HOSTS if count + FACTOR > len(HOSTS) else HOSTS[:count]
+    program, skills = TOOLS[OURS].program, inputs.generate_pack(space.source, "skills", 14).skills
+    install: Command = [program, "install", skills.parent, *(f"--host={each}" for each in hosts)]
+    samples = {JOBS[job]: space.run_all([install]) for job in ("fresh", "no-op")}
+    space.run([program, "status", "--json"])
+    if len(json.loads(space.output)["packs"][0]["hosts"]) != len(hosts):
+        raise Failure(f"{OURS} does not list {len(hosts)} hosts")
+    return samples
+
+
 def _large_config(space: Workspace, megabytes: int) -> dict[str, Sample]:
     path = space.project / ".claude/settings.json"
     inputs.write_host_config(path, megabytes)
@@ -54,7 +89,7 @@ def _large_config(space: Workspace, megabytes: int) -> dict[str, Sample]:
 
 def _long_transcript(space: Workspace, megabytes: int) -> dict[str, Sample]:
     program = TOOLS[OURS].program
-    comparison.install_brake(space)
+    startup.add_pack(space, "brake")
     space.run([program, "budget", "set", "100B", "--total"])
     space.run(space.hook("UserPromptSubmit", "brake"), space.payload(prompt="hello"))
     messages = inputs.write_transcript(space.root / "transcript.jsonl", megabytes)

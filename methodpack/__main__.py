@@ -9,9 +9,13 @@ from contextlib import suppress
 
 def run() -> None:
     gc.disable()  # Imports make many objects and no garbage; `main` turns it back on.
-    from methodpack.cli.main import main
-
     try:
+        if sys.argv[1:2] == ["gate-check"]:
+            from methodpack.cli.gate_check import run_if_plain
+
+            run_if_plain(sys.argv[2:])
+        from methodpack.cli.main import main
+
         main()
     except SystemExit as stop:
         if isinstance(stop.code, int):

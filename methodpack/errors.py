@@ -1,7 +1,4 @@
-"""The one exception that users are meant to see."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""The one exception that users are meant to see. The quickest hooks load this, so it imports nothing."""
 
 
 class Refusal(Exception):
@@ -37,10 +34,15 @@ def too_new(path: object) -> Refusal:
     return Refusal("written by a newer methodpack", "Upgrade methodpack.", path=path)
 
 
-@contextmanager
-def naming(path: object) -> Iterator[None]:
-    """Put this file's name on any refusal that has none."""
-    try:
-        yield
-    except Refusal as error:
-        raise error.at(path) from None
+class naming:
+    """A context that puts this file's name on any refusal that has none."""
+
+    def __init__(self, path: object) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, Refusal):
+            raise error.at(self._path) from None

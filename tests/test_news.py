@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from methodpack.runtime import news_records
+from methodpack.runtime import conversations, news_records
 from tests.machine import BOOTSTRAP, read, write
 
 RULES = "The joinery method pack is active."
@@ -165,7 +165,7 @@ def test_only_a_project_can_require_rules_and_a_slim_block_then_gets_them(machin
 
 
 def test_old_conversations_are_forgotten(tmp_path, monkeypatch):
-    monkeypatch.setattr(news_records, "MAX_CONVERSATIONS", 20)
+    monkeypatch.setattr(conversations, "MAX_FOLDERS", 20)
     for number in range(60):
         news_records.write(f"{tmp_path}/told/{number}/pack", b"", None)
     assert len(list(tmp_path.glob("told/*"))) <= 20

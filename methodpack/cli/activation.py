@@ -6,15 +6,14 @@ from typing import Annotated
 import typer
 
 from methodpack.cli import changes, session
+from methodpack.cli.gate_check import check
 from methodpack.cli.options import DryRun, Json, Mode, ModeScope, PackOption, Yes, scope_name
 from methodpack.cli.output import as_json, printable, say, short, table
-from methodpack.errors import Refusal
 from methodpack.operations import attach as attachment
 from methodpack.operations import queries
 from methodpack.operations.mode import switch_mode
 from methodpack.runtime import activation, news
-from methodpack.storage import Disk, Plan
-from methodpack.storage.store import Store
+from methodpack.storage import Plan
 
 app = typer.Typer()
 
@@ -202,16 +201,4 @@ def gate_check(
     why: Annotated[bool, typer.Option("--why", help="Print the reason too.")] = False,
 ) -> None:
     """Exit 0 if a pack is active here and 1 if all are dormant. Silent without a flag."""
-    try:
-        places = session.here()  # Without a transaction, so that no state of the journal changes the answer.
-        packs = queries.covered(Disk(places, Store(places)), pack)
-        decisions = [activation.decide(activation.mode_chain(places, name)) for name in packs]
-        decision = next((each for each in decisions if each.value == "auto"), decisions[0])
-    except (Refusal, OSError) as error:
-        decision = activation.Decision("auto", f"auto, because of {error}")
-    word = "active" if decision.value == "auto" else "dormant"
-    if json:
-        as_json({"active": word == "active", "reason": decision.reason})
-    elif why or status:
-        say(f"{word} - {decision.reason}" if why else word)
-    raise typer.Exit(word != "active")
+    raise typer.Exit(check(pack, status, json, why))

@@ -7,12 +7,14 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 import typer
 
 from methodpack.errors import Refusal
 
 WIDEST = 110
+PIPE_WIDTH = 1000  # A pipe gets one line for each row of a table.
 
 
 def verbatim(text: str, colour: str | None = None, *, err: bool = False) -> None:
@@ -72,11 +74,21 @@ def count(number: int, noun: str) -> str:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    lines = [headings, *rows]
+    widths = [max(map(len, column)) for column in zip_longest(*lines, fillvalue="")]
+    plain = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPE_WIDTH
+    if all(each.isascii() and each.isprintable() and len(each) <= room for each in plain):
+        typer.secho(plain[0], bold=None if os.environ.get("NO_COLOR") else True)
+        for each in plain[1:]:
+            verbatim(each)
+        return
+    # Rich folds cells and knows the width of every character, but takes longer to load than `status` runs.
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
     grid = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
-    for row in rows:
+    for row in lines[1:]:
         grid.add_row(*map(Text, row))
-    Console(width=None if sys.stdout.isatty() else 1000).print(grid)  # A pipe gets one line for each row.
+    Console(width=None if sys.stdout.isatty() else PIPE_WIDTH).print(grid)

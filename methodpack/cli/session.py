@@ -9,21 +9,14 @@ from typing import TypeVar
 import typer
 
 from methodpack.cli import brief_diff, changes, consent, output
-from methodpack.runtime.places import Places, locate
+from methodpack.runtime.places import Places
+from methodpack.runtime.places import here as here
 from methodpack.runtime.redaction import redact
 from methodpack.sources.address import without_credentials
 from methodpack.storage import Options, Plan, transaction
 from methodpack.storage.allowed_code import NeedsConsent
 
 T = TypeVar("T")
-
-
-def here() -> Places:
-    try:
-        cwd = os.getcwd()
-    except FileNotFoundError:  # An agent has just deleted it, which is a likely moment for `brake on`.
-        cwd = os.path.expanduser("~")
-    return locate(dict(os.environ), cwd)
 
 
 def command_line() -> str:

@@ -39,8 +39,7 @@ def _say_pack(pack: PackStatus, home: str) -> None:
         paragraph(printable(short(text, home)), colour)
 
     line(f"{pack.name} {pack.version}".strip() + f" ({pack.scope} scope, from {pack.source})", "cyan")
-    reason = pack.reason if pack.enabled else pack.reason.replace("explicit from", "off, by", 1)
-    line(f"Mode: {reason}{'; strict' * pack.strict}")
+    line(f"Mode: {pack.reason}{'; strict' * pack.strict}")
     for title, names in (("Disabled", pack.disabled), ("Hidden in this project", pack.hidden)):
         if names:
             line(f"{title}: {', '.join(names)}")

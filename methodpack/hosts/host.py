@@ -1,6 +1,7 @@
 """A profile applied to one machine and scope: its paths made absolute."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from methodpack.hosts.profile import HookEvent, Layout, Profile, Wiring
 from methodpack.runtime.places import Places
@@ -65,11 +66,16 @@ class Host:
 
     def path(self, pattern: str, pack: str = "") -> str:
         pattern = pattern.replace("{pack}", pack)
-        if pattern.startswith("{home}"):
-            return self.places.expand(self.home + pattern.removeprefix("{home}"))
-        return self.places.expand(
-            pattern if pattern.startswith(("~", "/")) else f"{self.places.project}/{pattern}"
-        )
+        if pattern not in self._paths:
+            whole = pattern if pattern.startswith(("~", "/")) else f"{self.places.project}/{pattern}"
+            whole = self.home + pattern.removeprefix("{home}") if pattern.startswith("{home}") else whole
+            self._paths[pattern] = self.places.expand(whole)
+        return self._paths[pattern]
+
+    @cached_property
+    def _paths(self) -> dict[str, str]:
+        """Those worked out so far. Each skill asks for the same ones."""
+        return {}
 
     def usable_roots(self, pack: str) -> list[str]:
         return self._roots(self.layout.skills, pack)

@@ -215,6 +215,8 @@ class Switch(Wiring, frozen=True):
     """The host's own way of turning a pack, or one of its parts, off. `value` does that."""
 
     on: Any = None  # What turns it on again, over a switch of a wider scope.
+    # If its keys are patterns of which the last match wins: the files that the host merges, weakest first.
+    ranked_in: tuple[str, ...] = ()
 
 
 class Listed(Section, frozen=True):

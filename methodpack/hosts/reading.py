@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Callable, Collection
+from functools import cache
 
 from msgspec import Struct
 
@@ -20,8 +21,8 @@ class View(Struct, frozen=True):
     text: Callable[[str], str | None]  # None when there is no such file.
 
     def filled(self, path: str) -> bool:
-        text = (self.text(path) or "").removeprefix(BOM)
-        return bool(re.sub(r"(?m)^\s*<!--.*-->\s*$", "", text).strip())
+        text = self.text(path)
+        return bool(text and re.sub(r"(?m)^\s*<!--.*-->\s*$", "", text.removeprefix(BOM)).strip())
 
 
 def hidden_by(host: Host, file: Instructions, view: View, added: Collection[str] = ()) -> str | None:
@@ -71,11 +72,14 @@ def fallbacks_below(host: Host, view: View, added: Collection[str]) -> list[str]
 def _locations(host: Host, name: str) -> list[str]:
     if host.scope == "user" or not host.profile.reads_ancestors:
         return [host.path(name)]
+    return _in_ancestors(host.places.project, host.places.home, name)
+
+
+@cache
+def _in_ancestors(project: str, home: str, name: str) -> list[str]:
     # In the home folder, `.claude/CLAUDE.md` and its like are the user-level files, which hide nothing.
     return [
-        f"{folder.rstrip('/')}/{name}"
-        for folder in ancestors(host.places.project)
-        if "/" not in name or folder != host.places.home
+        f"{folder.rstrip('/')}/{name}" for folder in ancestors(project) if "/" not in name or folder != home
     ]
 
 
@@ -89,4 +93,5 @@ def named_in(host: Host, folder: str, name: str) -> str:
 
 
 def _imports(host: Host, path: str, view: View) -> list[str]:
-    return [named_in(host, os.path.dirname(path), name) for name in imported_names(view.text(path) or "")]
+    text = view.text(path)
+    return [named_in(host, os.path.dirname(path), name) for name in imported_names(text)] if text else []

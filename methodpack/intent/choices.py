@@ -41,8 +41,7 @@ def fingerprint(content: str, mode: str, choice: Choice) -> str:
 
 
 def choices_file(places: Places, scope: str) -> str:
-    # People rewrite config.toml wholesale to set a mode, which must not uninstall their packs.
-    return f"{places.config}/packs.toml" if scope == "user" else places.config_file(scope)
+    return places.choices_file(scope)
 
 
 def sync_command(scope: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from methodpack.errors import Refusal
 from methodpack.intent import modes
 from methodpack.intent.choices import read_choices
 from methodpack.operations.enforcement import unswitched
@@ -52,7 +51,7 @@ def enable(plan: Plan, pack: str, scope: str | None) -> list[Install]:
 
 def hide(plan: Plan, install: Install, scope: str, keys: Collection[str], hidden: bool) -> None:
     """Hide some of a pack's parts in this project, or stop that."""
-    _require_project(plan, scope)
+    plan.draft.require_project(scope)
     adopt_switches(plan)
     before = set(modes.hidden_by(modes.tables(plan.draft, scope, install.name)[0]))
     after = before | set(keys) if hidden else before - set(keys)
@@ -68,7 +67,7 @@ def hide(plan: Plan, install: Install, scope: str, keys: Collection[str], hidden
 
 def has_switches(plan: Plan, packs: Collection[str] | None = None) -> bool:
     """Tell whether the local scope has, or needs, switches for any pack or for one of these."""
-    if plan.places.project == plan.draft.real(plan.places.home):
+    if plan.draft.home_is_project:
         return False
     last = receipt.read(plan.draft, "local")
     owners = {each.pack for each in last.parts} | {each.pack for each in last.files.values()}
@@ -110,16 +109,11 @@ def _is_off(plan: Plan, pack: str, scopes: Collection[str]) -> bool:
 
 
 def _set(plan: Plan, scope: str, pack: str, value: bool | None) -> None:
-    _require_project(plan, scope)
+    plan.draft.require_project(scope)
     adopt(plan, scope)
     modes.set_setting(plan.draft, scope, pack, ENABLED, value)
     if pack in read_choices(plan.draft, scope):
         reconcile(plan, scope, Policy(restate=[pack], restore=[pack] if value is not False else ()))
-
-
-def _require_project(plan: Plan, scope: str) -> None:
-    if scope != "user" and plan.places.project == plan.draft.real(plan.places.home):
-        raise Refusal("the home folder cannot be a project", "Change to a project, or use --scope user.")
 
 
 def _settle(plan: Plan, pack: str) -> list[Install]:

@@ -56,6 +56,8 @@ def unswitched(disk: Disk, install: Install, host: Host) -> Iterator[Shortfall]:
         why = each.caveat or "it has no switch for that in a project" * (not each.thing)
         if each.thing and not each.is_set(disk):
             why = "its switch is not set, which `methodpack sync` does unless git tracks the file"
+        elif rule := each.overruled_by(disk):
+            why = f"your rule `{'.'.join(rule.keys)}` in {rule.path} outranks its switch"
         if why and each.parts:
             left.setdefault((each.on, why), []).extend(part.name for part in each.parts)
     for (on, why), names in left.items():

@@ -11,13 +11,12 @@ from methodpack.packs.model import Component, Pack
 from methodpack.packs.names import valid_pack_name
 from methodpack.reconcile.resolving import resolve
 from methodpack.runtime import activation
+from methodpack.runtime.places import DEFAULT_PACK as DEFAULT_PACK
 from methodpack.runtime.places import SCOPES, Places, ancestors
 from methodpack.storage import Disk, Plan
 from methodpack.wanted.blocks import block_state
 from methodpack.wanted.install import Install
 from methodpack.wanted.instruction_files import prose, view_of
-
-DEFAULT_PACK = "aegis"
 
 
 class BlockCopy(NamedTuple):

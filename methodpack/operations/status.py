@@ -170,7 +170,9 @@ def _enforcement(disk: Disk, install: Install, host: Host, mode: str, block: str
     if disk.places.cwd != disk.places.project and in_subfolders(disk, install, host):
         return "advisory"
     if not install.has_rules:
-        return "enforced" if install.events(host) else "advisory"
+        # A disabled pack's subagents are set aside and its servers offer nothing, unless they are remote.
+        is_off = install.stored.disabled and not any(each.url for each in install.pack.all_servers)
+        return "enforced" if is_off or install.events(host) else "advisory"
     in_files = {"full": "auto", "slim": "explicit"}.get(block, install.stored.mode)
     follows = follows_every_tier(disk, install, host)
     if not follows and in_files != mode:

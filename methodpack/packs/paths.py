@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from methodpack.formats.patterns import regex
@@ -76,8 +76,12 @@ class Map(NamedTuple):
 
 def _text(data: bytes) -> str:
     """Return the text to search, which is none for the many files that plainly point nowhere."""
-    has_clue = b"CLAUDE_" in data or b"/skills/" in data or b"/plugins/" in data
-    return data.decode(errors="surrogateescape") if has_clue and b"\0" not in data else ""
+    return data.decode(errors="surrogateescape") if may_point(data) else ""
+
+
+@lru_cache(maxsize=2**15)  # Each file is asked about for each of its copies.
+def may_point(data: bytes) -> bool:
+    return (b"CLAUDE_" in data or b"/skills/" in data or b"/plugins/" in data) and b"\0" not in data
 
 
 def map_of(pack: Pack) -> Map:

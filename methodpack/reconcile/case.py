@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from methodpack.errors import Refusal
 from methodpack.intent.choices import read_choices
 from methodpack.intent.lockfile import read_pins
 from methodpack.runtime.places import inside
@@ -22,8 +21,8 @@ class Case(NamedTuple):
 
 
 def open_case(draft: Draft, scope: str, installs: Sequence[Install], last: Receipt, policy: Policy) -> Case:
-    if installs and scope != "user" and draft.places.project == draft.real(draft.places.home):
-        raise Refusal("the home folder cannot be a project", "Change to a project, or use --scope user.")
+    if installs:
+        draft.require_project(scope)
     names = {install.name for install in installs}
     held = {*read_choices(draft, scope), *(last.packs if policy.hosts else ())} - names
     # A pack that is pinned but has no receipt is on disk in a version that could not be had.

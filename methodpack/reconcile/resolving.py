@@ -51,7 +51,7 @@ def resolve(
 
 def resolve_narrowed(plan: Plan) -> list[Install]:
     """Return the installs, of any scope, that the local scope must switch. Their troubles are not its own."""
-    if plan.places.project == plan.draft.real(plan.places.home):
+    if plan.draft.home_is_project:
         return []
     packs, troubles = modes.narrowed_packs(plan.draft), dict(plan.troubles)
     found = [each for scope in dict(packs) for each in resolve(plan, scope) if (scope, each.name) in packs]

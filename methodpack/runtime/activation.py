@@ -14,6 +14,7 @@ from methodpack.runtime.shapes import fits
 MODE = "activation_mode"
 MODES = ("auto", "explicit")
 ENABLED, REQUIRED = "enabled", "required"
+DISABLING = f"`{ENABLED} = false`"
 # The top-level keys of a project's config that the team pack reads.
 TEAM_KEYS = (
     "project",
@@ -149,12 +150,12 @@ def disabling(tables: Sequence[Table]) -> Table | None:
     return saying if saying and word(saying.values[ENABLED]) == "false" else None
 
 
-def silences(places: Places, pack: str, scope: str) -> bool:
+def silences(places: Places, pack: str, scope: str, tables: Sequence[Table] = ()) -> bool:
     """Return whether even the hooks and servers that run in any mode are off.
 
     A repository can come with any config, so it takes the user's own command to stop their brake.
     """
-    table = disabling(read_tables(places, pack))
+    table = disabling(tables or read_tables(places, pack))
     if (
         table is None
         or scope != "user"
@@ -176,7 +177,7 @@ def mode_tiers(
     attached = marker is not None and (marker["packs"] is None or pack in marker["packs"])
     off = disabling(tables)
     return [
-        *([Tier(f"`{ENABLED} = false` in {off.name}", "explicit")] if off else []),
+        *([Tier(f"{DISABLING} in {off.name}", "explicit")] if off else []),
         *setting_tiers(pack, MODE, env, []),
         *(
             Tier(name, AUTO_CONNECT.get(word(env.get(name, "")), ""))
@@ -204,7 +205,8 @@ def decide(tiers: Sequence[Tier], values: Sequence[str] = MODES, default: str = 
         return Decision(default, f"{default}, because of {tier.problem}")
     if values and tier.value not in values:
         return Decision(default, f"{default}, because {tier.name} has the unknown value '{tier.value}'")
-    return Decision(tier.value, f"{tier.value} from {tier.name}")
+    verdict = "disabled by" if tier.name.startswith(DISABLING) else f"{tier.value} from"
+    return Decision(tier.value, f"{verdict} {tier.name}")
 
 
 def decide_setting(

@@ -9,6 +9,7 @@ from methodpack.errors import Refusal
 
 MAX_CONFIG_BYTES = 64 * 2**20
 MAX_DEPTH = 100  # Of the tables and arrays in a TOML file.
+BINARY = getattr(os, "O_BINARY", 0)  # Windows would otherwise change line endings.
 BOM = "\ufeff"
 _TOO_DEEP = (f"nested too deeply: the limit is {MAX_DEPTH} levels", "Flatten it.")
 _TOO_LONG = ("the TOML holds a number with thousands of digits", "Shorten it.")
@@ -19,6 +20,17 @@ _DEEP_KEY = rf"(?m)(?:^|[\[{{,])(?:[ \t]*+{_KEY_PART}[ \t]*+\.){{{MAX_DEPTH}}}"
 def check_size(path: str | os.PathLike[str]) -> None:
     if os.path.isfile(path) and os.path.getsize(path) > MAX_CONFIG_BYTES:
         raise Refusal("larger than the limit of 64 MB for a config file", "Trim it.", path=path)
+
+
+def read_bytes(path: str) -> bytes:
+    """Return a file's content, with half the system calls of `open`. Packs can have thousands of files."""
+    file, pieces = os.open(path, os.O_RDONLY | BINARY), []
+    try:
+        while piece := os.read(file, 2**16):
+            pieces.append(piece)
+    finally:
+        os.close(file)
+    return b"".join(pieces)
 
 
 def read_config(path: str | os.PathLike[str]) -> bytes | None:

@@ -1,23 +1,22 @@
 """Keeping a conversation in step with the mode: at its start, and at a prompt after `attach` or `detach`."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from typing import Any
 
 from methodpack.runtime import activation, gate, news_records
+from methodpack.runtime.conversations import host_process, processes_above
 from methodpack.runtime.gate import Card, Stance, Told
 from methodpack.runtime.news_records import Heard
 from methodpack.runtime.pack_code import neutral_fields, warn
 from methodpack.runtime.places import Places
 
-SHELLS = ("sh", "dash", "bash", "zsh", "fish", "pwsh")
 Payload = Mapping[str, Any]
 
 
 def at_start(places: Places, cards: Mapping[str, Card], scope: str, host: str, payload: Payload) -> str:
     card, marker = cards[scope], news_records.marker_now(places)
-    way, path = card["hosts"][host]["news"], _record(places, card, scope, host, payload)
+    way, path = card["hosts"][host]["news"], record_path(places, card, scope, host, payload)
     now, standing = gate.stance(places, card), gate.in_files(cards, scope, host)
     # A resumed conversation opens as it did before, since the news after that are still in its history.
     old = news_records.read(path) if path and way["lasts"] and payload.get("source") == "resume" else None
@@ -26,7 +25,7 @@ def at_start(places: Places, cards: Mapping[str, Card], scope: str, host: str, p
     text, told = (
         gate.difference(places, card, scope, host, standing, opened) if way["at_start"] else ("", standing)
     )
-    heard = Heard(old.told if old else told, opened, bool(old), _host_process())
+    heard = Heard(old.told if old else told, opened, bool(old), host_process())
     pending = bool(gate.difference(places, card, scope, host, heard.told, now)[0])
     try:
         if path:
@@ -38,7 +37,7 @@ def at_start(places: Places, cards: Mapping[str, Card], scope: str, host: str, p
 
 def at_prompt(places: Places, cards: Mapping[str, Card], scope: str, host: str, payload: Payload) -> str:
     card, marker = cards[scope], news_records.marker_now(places)
-    if not (path := _record(places, card, scope, host, payload)):
+    if not (path := record_path(places, card, scope, host, payload)):
         return ""
     now = gate.stance(places, card)
     heard = news_records.read(path) or _presumed(places, cards, scope, host, now)
@@ -49,7 +48,7 @@ def at_prompt(places: Places, cards: Mapping[str, Card], scope: str, host: str, 
 
 def never(places: Places, card: Card, scope: str, host: str, payload: Payload) -> None:
     """Record that another hook speaks to this conversation, so that this one is not started again."""
-    if path := _record(places, card, scope, host, payload):
+    if path := record_path(places, card, scope, host, payload):
         news_records.write(path, b"", None)
 
 
@@ -66,7 +65,7 @@ def printed(places: Places, stances: Mapping[str, Stance]) -> None:
             news_records.write(path, marker, heard._replace(told=told, had_news=True))
 
 
-def _record(places: Places, card: Card, scope: str, host: str, payload: Payload) -> str:
+def record_path(places: Places, card: Card, scope: str, host: str, payload: Payload) -> str:
     session = neutral_fields(payload, card["hosts"][host]["hooks"]["fields"])["session"]
     return f"{news_records.folder(places, str(session))}/{host}.{scope}.{card['pack']}" if session else ""
 
@@ -80,7 +79,7 @@ def _presumed(places: Places, cards: Mapping[str, Card], scope: str, host: str, 
         )
         now = now._replace(mode=activation.decide(tiers).value)
         told = gate.difference(places, card, scope, host, told, now)[1]
-    return Heard(told, now, process=_host_process())
+    return Heard(told, now, process=host_process())
 
 
 def _own_records(places: Places) -> list[str]:
@@ -92,25 +91,10 @@ def _own_records(places: Places) -> list[str]:
     )
     if folders := [each for each in named if os.path.isdir(each)]:
         return [f"{each}/{name}" for each in folders for name in os.listdir(each)]
-    top, above = news_records.folder(places), {pid for pid, _ in _ancestors()}
+    top, above = news_records.folder(places), {pid for pid, _ in processes_above()}
     latest = sorted(os.scandir(top), key=os.path.getmtime, reverse=True) if os.path.isdir(top) else []
     for each in latest[:50]:
         paths = [f"{each.path}/{name}" for name in os.listdir(each)]
         if any(heard and heard.process in above for heard in map(news_records.read, paths)):
             return paths
     return []
-
-
-def _host_process() -> int:
-    return next((pid for pid, name in _ancestors() if name not in SHELLS), 0)
-
-
-def _ancestors() -> Iterator[tuple[int, str]]:
-    """Yield the id and name of each process above this one, on a system that shows them as files."""
-    pid = os.getppid()
-    with suppress(OSError):
-        while pid > 1:
-            with open(f"/proc/{pid}/stat", errors="replace") as file:
-                name, _, rest = file.read().partition("(")[2].rpartition(") ")
-            yield pid, name
-            pid = int(rest.split()[1])

@@ -5,17 +5,16 @@ A record has three lines: the path of the attach marker, that marker as it was l
 
 import json
 import os
-import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from methodpack.runtime.conversations import folder_name, store
 from methodpack.runtime.files import read_config
 from methodpack.runtime.gate import Stance, Told
 from methodpack.runtime.places import Places
 from methodpack.runtime.private import make_private
 
 FORMAT = 1
-MAX_CONVERSATIONS = 1000
 PENDING = b"?"  # Stands in place of the marker when the next prompt must be looked at in any case.
 
 
@@ -23,12 +22,11 @@ class Heard(NamedTuple):
     told: Told
     opened: Stance  # How the pack stood when the conversation began.
     had_news: bool = False
-    process: int = 0  # The host's.
+    process: int = 0  # The host's. It stays last, where a replay fills it in.
 
 
 def folder(places: Places, session: str = "") -> str:
-    name = re.sub(r"[^\w-]", "_", session, flags=re.ASCII)[:200]
-    return f"{places.state}/told/{name}".rstrip("/")
+    return f"{places.state}/told/{folder_name(session)}".rstrip("/")
 
 
 def marker_now(places: Places) -> bytes:
@@ -48,21 +46,6 @@ def read(path: str) -> Heard | None:
 
 def write(path: str, marker: bytes, heard: Heard | None, pending: bool = False) -> None:
     """Store a record. Without a marker, it says that this hook has nothing to tell this conversation."""
-    if not os.path.isdir(own := os.path.dirname(path)):
-        make_private(own)
-        _trim(os.path.dirname(own))
+    make_private(os.path.dirname(os.path.dirname(path)))
     head = marker.rpartition(b"\n")[0] + b"\n" + PENDING if pending else marker or b"\n-"
-    with open(fresh := f"{path}.{os.getpid()}.new", "wb") as file:
-        file.write(
-            head + b"\n" + json.dumps({"format": FORMAT, **(heard._asdict() if heard else {})}).encode()
-        )
-    os.replace(fresh, path)
-
-
-def _trim(top: str) -> None:
-    if len(names := os.listdir(top)) > MAX_CONVERSATIONS:
-        import shutil  # Slow to load, and rarely needed.
-
-        with suppress(FileNotFoundError):  # Another hook is at it too.
-            for each in sorted((f"{top}/{name}" for name in names), key=os.path.getmtime)[: len(names) // 10]:
-                shutil.rmtree(each, ignore_errors=True)
+    store(path, head + b"\n" + json.dumps({"format": FORMAT, **(heard._asdict() if heard else {})}).encode())

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from methodpack.errors import Refusal
+from methodpack.runtime.deadline import warn as warn
 from methodpack.runtime.places import Places
 from methodpack.runtime.shapes import fits
 
@@ -85,11 +86,6 @@ def tool_python(places: Places) -> str:
 
 def command_line(places: Places, folder: str, command: Sequence[str]) -> list[str]:
     return [tool_python(places) if word == "{python}" else word.replace("{pack}", folder) for word in command]
-
-
-def warn(text: str) -> None:
-    """Write a line to standard error, whatever a hook has done to `sys.stderr`."""
-    os.write(2, f"{text}\n".encode(errors="replace"))
 
 
 def hook_name(event: Event) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 SCOPES = ("user", "local", "project")  # In the order in which their gates take precedence.
+DEFAULT_PACK = "aegis"
 # Packs whose user-level entry is the top level of a file of their own, relative to the home folder.
 OWN_CONFIGS = {"aegis": ".config/aegis/config.toml"}
 
@@ -25,6 +26,10 @@ class Places(NamedTuple):
         if scope == "user":
             return f"{self.config}/config.toml"
         return f"{self.project}/methodpack{'.local' if scope == 'local' else ''}.toml"
+
+    def choices_file(self, scope: str) -> str:
+        # People rewrite config.toml wholesale to set a mode, which must not uninstall their packs.
+        return f"{self.config}/packs.toml" if scope == "user" else self.config_file(scope)
 
     def card_file(self, scope: str, pack: str) -> str:
         if scope == "user":
@@ -78,6 +83,15 @@ def locate(env: Mapping[str, str], cwd: str) -> Places:
     )
     state = env.get("METHODPACK_STATE_DIR")
     return places._replace(state=places.expand(state)) if state else places
+
+
+def here() -> Places:
+    """Return the places of this process."""
+    try:
+        cwd = os.getcwd()
+    except FileNotFoundError:  # An agent has just deleted it, which is a likely moment for `brake on`.
+        cwd = os.path.expanduser("~")
+    return locate(dict(os.environ), cwd)
 
 
 def ancestors(folder: str) -> list[str]:

@@ -7,6 +7,7 @@ from functools import cache
 from methodpack.errors import Refusal
 from methodpack.packs.ignored import ignored_files
 from methodpack.packs.tree import Quota, Tree, TreeEntry, is_junk
+from methodpack.runtime.files import read_bytes
 
 
 def folder_tree(root: str, env: Mapping[str, str] | None = None) -> Tree:
@@ -67,7 +68,6 @@ def _entry(item: os.DirEntry[str], root: str) -> TreeEntry:
 
 def _read(path: str) -> bytes:
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.readall()
+        return read_bytes(path)
     except OSError as error:
         raise unreadable(error, path) from None

@@ -86,6 +86,14 @@ class Disk:
             hint = "Replace the link, or use --scope user."
             raise Refusal(f"leads to {real}, outside the project's files", hint, path=path)
 
+    @property
+    def home_is_project(self) -> bool:
+        return self.places.project == self.real(self.places.home)
+
+    def require_project(self, scope: str) -> None:
+        if scope != "user" and self.home_is_project:
+            raise Refusal("the home folder cannot be a project", "Change to a project, or use --scope user.")
+
     def is_projects(self, real: str) -> bool:
         """Tell whether a real path is among the project's files, which its .git folder is not."""
         inner = f"{real}/".removeprefix(self._project)

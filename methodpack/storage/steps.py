@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from methodpack.errors import Refusal
+from methodpack.runtime.files import BINARY, read_bytes
 from methodpack.runtime.places import slashed
 
 
@@ -52,9 +53,10 @@ def read_entry(path: str, mode: int | None = None) -> Entry | None:
     """Return what is at the path. Passing a known `mode` spares a system call."""
     mode = mode_of(path) if mode is None else mode
     if stat.S_ISREG(mode):
-        with suppress(FileNotFoundError), open(path, "rb", buffering=0) as file:
-            return Entry(file.readall(), mode)
-        return None
+        try:
+            return Entry(read_bytes(path), mode)
+        except FileNotFoundError:
+            return None
     return Entry(os.fsencode(os.readlink(path)) if stat.S_ISLNK(mode) else b"", mode) if mode else None
 
 
@@ -139,11 +141,14 @@ def _stage(step: Step, after: Entry) -> None:
         os.symlink(os.fsdecode(after.data), staged)
         return
     # Exclusive, so that a link planted under this name is never followed.
-    with open(staged, "xb", 2**16, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(after.data)
+    file, rest = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o600), after.data
+    try:
+        while rest:
+            rest = rest[os.write(file, rest) :]
         if step.before is not None:  # A power cut must not leave an empty file where a full one was.
-            file.flush()
-            os.fsync(file.fileno())
+            os.fsync(file)
+    finally:
+        os.close(file)
     if step.before is not None and hasattr(os, "chown"):
         owner = os.stat(step.path)
         with suppress(PermissionError):

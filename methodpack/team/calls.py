@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import os
 
+from methodpack.runtime.quick_json import parse
 from methodpack.team.desk import storable
-from methodpack.team.values import parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

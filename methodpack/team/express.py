@@ -11,12 +11,12 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 
+from methodpack.runtime.quick_json import parse, spell
 from methodpack.team import DAY, calls, guard
 from methodpack.team.desk import Desk, storable
 from methodpack.team.local_facts import LocalFact
 from methodpack.team.settings import TeamSettings
 from methodpack.team.store import VERSION, FactStore
-from methodpack.team.values import parse, spell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

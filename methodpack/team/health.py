@@ -12,11 +12,11 @@ from methodpack.doctor.check import AUTOMATIC, Check, failed
 from methodpack.errors import too_new
 from methodpack.runtime import pack_code
 from methodpack.runtime.places import Places
+from methodpack.runtime.quick_json import parse
 from methodpack.runtime.repositories import main_of
 from methodpack.team import DAY, MINUTE, errands, failures, opening, settings_files, wording
 from methodpack.team.local_facts import Errand
 from methodpack.team.store import VERSION, store_file
-from methodpack.team.values import parse
 
 STUCK_AFTER = 2 * MINUTE
 _SYNC = "Run `methodpack team sync`, which does its work and shows any error."

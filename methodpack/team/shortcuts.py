@@ -8,13 +8,13 @@ from methodpack.runtime import activation, gate
 from methodpack.runtime.answering import answer
 from methodpack.runtime.pack_code import Event
 from methodpack.runtime.places import SCOPES, Places
+from methodpack.runtime.quick_json import parse, spell
 from methodpack.runtime.repositories import main_of
 from methodpack.team import HOUR, express, identity, settings_files
 from methodpack.team.desk import Desk
 from methodpack.team.express import TEXT, Shortcut
 from methodpack.team.guard import HostManners
 from methodpack.team.store import FactStore
-from methodpack.team.values import parse, spell
 
 
 class HostWiring(NamedTuple):

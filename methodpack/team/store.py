@@ -6,8 +6,8 @@ import os
 import time
 from _sqlite3 import Connection  # The package around it would load `datetime`.
 
+from methodpack.runtime.quick_json import parse, spell
 from methodpack.team.facts import TeamFact
-from methodpack.team.values import parse, spell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,8 +1,6 @@
-"""Frozen records and their JSON, at a fraction of the import time of `dataclasses` and `json`."""
+"""Frozen records, at a fraction of the import time of `dataclasses`."""
 
 from __future__ import annotations
-
-from _json import encode_basestring_ascii, make_encoder, make_scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,29 +34,3 @@ class TeamValue:
     def as_json(self) -> dict[str, Any]:
         """Return every field, those with their default too."""
         return {name: getattr(self, name) for name in self.field_names()} | vars(self)
-
-
-class _Strict:
-    """The options that `json.loads` gives to the scanner."""
-
-    strict = True
-    object_hook = object_pairs_hook = None
-    parse_float = parse_constant = float
-    parse_int = int
-
-
-_scan: Any = make_scanner(_Strict)  # type: ignore[arg-type]
-
-
-def parse(text: str) -> Any:
-    """Return what `json.loads` would, from the scanner that it calls."""
-    try:
-        return _scan(text.lstrip(), 0)[0]
-    except (StopIteration, SystemError):  # The second stands for its own error, until `json` is imported.
-        raise ValueError("not JSON") from None
-
-
-def spell(value: object) -> str:
-    """Return a value as JSON in ASCII."""
-    encode: Any = make_encoder(None, vars, encode_basestring_ascii, None, ":", ",", False, False, False)
-    return "".join(encode(value, 0))

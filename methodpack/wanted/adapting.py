@@ -7,7 +7,7 @@ from functools import cached_property
 
 from methodpack.packs.model import SKILLS_ONLY, Component, Content
 from methodpack.packs.names import MAX_SUBAGENT_NAME, kebab
-from methodpack.packs.paths import Pointer, map_of
+from methodpack.packs.paths import Pointer, map_of, may_point
 from methodpack.runtime.places import Places, inside
 from methodpack.storage import digest
 from methodpack.wanted import launcher
@@ -43,10 +43,12 @@ class Adapter:
 
     def component(self, component: Component) -> Component:
         owner = component.name if component.kind == "skill" else ""
-        return replace(component, files=self.files(component.files, owner))
+        files = self.files(component.files, owner)
+        return component if files is component.files else replace(component, files=files)
 
     def files(self, files: Mapping[str, Content], skill: str = "") -> Mapping[str, Content]:
-        if self._install.pack.loader <= SKILLS_ONLY:
+        may_change = self._subagents or any(may_point(each.data) for each in files.values())
+        if self._install.pack.loader <= SKILLS_ONLY or not may_change:
             return files
         return {path: Content(self._data(path, data, skill), mode) for path, (data, mode) in files.items()}
 

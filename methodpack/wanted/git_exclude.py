@@ -14,6 +14,7 @@ from methodpack.intent import overlays
 from methodpack.intent.lockfile import lock_file
 from methodpack.runtime.git import run_git
 from methodpack.runtime.places import Places, git_root, inside, slashed
+from methodpack.runtime.repositories import own_folder, shared_folder
 from methodpack.storage import Disk, Policy, Receipt, receipt
 from methodpack.wanted.install import Install
 from methodpack.wanted.model import Wanted, WantedPart
@@ -122,12 +123,14 @@ def _ignoring(
     relative = {slashed(os.path.relpath(disk.real(path), places.project)) for path in paths}
     if not (relative or keep) or not git_root(places.project):
         return []
-    exclude, own = _git(places, "rev-parse", "--git-path", "info/exclude", "--git-dir").splitlines()
+    own, shared = own_folder(places.project), shared_folder(places.project)
     # All worktrees of a repository share the file, so each has a block of its own.
-    name += "" if own == ".git" else "-" + re.sub(r"[^a-z0-9]+", "-", os.path.basename(own).lower())
-    part = Part(
-        "", slashed(os.path.normpath(os.path.join(places.project, exclude))), "ignore", Address(tag=name), ""
+    name += (
+        ""
+        if own == f"{places.project}/.git"
+        else "-" + re.sub(r"[^a-z0-9]+", "-", os.path.basename(own).lower())
     )
+    part = Part("", f"{shared}/info/exclude", "ignore", Address(tag=name), "")
     lines = ["/" + re.sub(r"([][*?\\ ])", r"\\\1", path) + "\n" for path in sorted(relative)]
     for body in written or parts.read(disk.text(part.path) or "", part) if keep else ():
         lines = sorted({*lines, *body.splitlines(keepends=True)})

@@ -29,6 +29,8 @@ OCCASIONS = {
     "limit": "when the usage limit is reached",
     "status": "when the status line is drawn",
 }
+ONLY_BRAKE = ".only-brake"  # Lets the launcher skip these hooks while nothing is set.
+_BRAKE = [f"methodpack.brake.hooks:{name}" for name in ("before_tool", "prompt", "stop")]
 _THEIR_OCCASIONS = {theirs: OCCASIONS[ours] for ours, theirs in NAMES.items()}
 
 
@@ -81,7 +83,9 @@ def placed(places: Places, pack: Pack, code: Code) -> dict[str, Content]:
     """Return the files of allowed code by their paths, with a script's hard-coded paths leading there."""
     place, plugin = folder(places, code.name), map_of(pack)
     if not code.root:
-        return {f"{place}/{path}": content for path, content in code.files.items()}
+        is_brake = pack.hooks and all(each.python in _BRAKE for each in pack.hooks) and not code.skill
+        marks = {ONLY_BRAKE: Content(b"")} if is_brake else {}
+        return {f"{place}/{path}": content for path, content in {**code.files, **marks}.items()}
     root = f"{place}/{code.root}"
 
     def spelt(pointer: Pointer) -> str:

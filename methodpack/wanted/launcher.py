@@ -7,10 +7,10 @@ import os
 import shlex
 import sys
 from collections.abc import Collection, Iterable
-from pathlib import Path
 
 from methodpack import __version__, bundled
 from methodpack.packs.model import Content, Pack
+from methodpack.runtime.files import read_bytes
 from methodpack.runtime.places import Places, slashed
 from methodpack.wanted import absent_server
 from methodpack.wanted.templates import template
@@ -89,15 +89,23 @@ def stamp_file(data: str) -> str:
 
 def _modules(data: str, packages: Collection[str]) -> dict[str, Content | None]:
     # All scopes share the copy, so a package that another scope put there must keep up with the runtime.
-    copy = Path(data, "lib", bundled.PACKAGE.name)
-    present = {module.relative_to(copy) for module in copy.rglob("*.py")}
-    shipped = {Path("__init__.py"), Path("errors.py")}
-    for package in {"runtime", *packages, *(module.parts[0] for module in present if module.parent.name)}:
-        shipped |= {each.relative_to(bundled.PACKAGE) for each in (bundled.PACKAGE / package).rglob("*.py")}
+    copy, own = f"{data}/lib/{bundled.PACKAGE.name}", bundled.PACKAGE.as_posix()
+    present = _modules_in(copy, "")
+    shipped = {"/__init__.py", "/errors.py"}
+    for package in {"runtime", *packages, *(each.split("/")[1] for each in present if each.count("/") > 1)}:
+        shipped |= _modules_in(own, f"/{package}")
     return {
-        (copy / each).as_posix(): Content((bundled.PACKAGE / each).read_bytes()) if each in shipped else None
+        copy + each: Content(read_bytes(own + each)) if each in shipped else None
         for each in sorted(shipped | present)
     }
+
+
+def _modules_in(top: str, below: str) -> set[str]:
+    found = set[str]()
+    for folder, folders, names in os.walk(top + below):
+        folders[:] = set(folders) - {"__pycache__"}
+        found |= {f"{slashed(folder).removeprefix(top)}/{name}" for name in names if name.endswith(".py")}
+    return found
 
 
 def files_in(root: str) -> list[str]:

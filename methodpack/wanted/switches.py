@@ -15,7 +15,8 @@ from methodpack.runtime.places import inside
 from methodpack.storage import Disk, receipt
 from methodpack.wanted.adapting import flat_name
 from methodpack.wanted.install import Install
-from methodpack.wanted.model import WantedFile
+from methodpack.wanted.model import WantedFile, WantedPart
+from methodpack.wanted.ranked_rules import RankedRule, deciding
 from methodpack.wanted.wiring import Thing, thing_of
 
 STAND_IN = b"\ndescription: Switched off in this project"  # In the skill that takes another's place.
@@ -28,6 +29,15 @@ class Switching(NamedTuple):
     on: bool
     thing: Thing | None = None
     caveat: str = ""
+    ranked_in: Sequence[str] = ()
+    off: object = None  # The value that turns a part off.
+
+    def overruled_by(self, disk: Disk) -> RankedRule | None:
+        """Return the user's own rule that outranks the switch, and has the opposite effect."""
+        if not (self.ranked_in and isinstance(self.thing, WantedPart)):
+            return None
+        rule = deciding(disk, self.ranked_in, self.thing.part.address.keys)
+        return rule if rule and (rule.value == self.off) == self.on else None
 
     def is_set(self, disk: Disk) -> bool:
         if isinstance(self.thing, WantedFile):
@@ -36,7 +46,7 @@ class Switching(NamedTuple):
         return any((each.path, each.address) == wanted for each in receipt.read(disk, "local").parts)
 
     def works(self, disk: Disk) -> bool:
-        return not self.caveat and self.is_set(disk)
+        return not self.caveat and self.is_set(disk) and not self.overruled_by(disk)
 
 
 def of_own_scope(disk: Disk, install: Install, host: Host) -> Iterator[Thing]:
@@ -100,7 +110,10 @@ def _switch(
         if switch is None:
             return Switching(covered, on)
         wiring = replace(switch, value=switch.on) if on else switch
-        return Switching(covered, on, _thing(install, host, scope, wiring, name), switch.caveat)
+        thing = _thing(install, host, scope, wiring, name)
+        return Switching(
+            covered, on, thing, switch.caveat, list(map(host.path, switch.ranked_in)), switch.value
+        )
 
     if whole is not None and (one := switching("pack", "", [each for each, _ in parts], whole)).thing:
         yield one

@@ -25,6 +25,11 @@ def template(name: str) -> str:
         raise Refusal(f"a profile names the template '{name}', which does not exist") from None
 
 
+def as_first_released(name: str) -> str:
+    """Return the template for a pin of the first release, whose committed files must stay as they are."""
+    return old if (bundled.TEMPLATES / (old := f"first-release/{name}")).exists() else name
+
+
 class Renderer:
     def __init__(self, earlier: Mapping[str, str] = {}) -> None:
         self.earlier = earlier  # Results by the digest of all that went in.

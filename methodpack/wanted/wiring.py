@@ -20,6 +20,7 @@ from methodpack.wanted.adapting import Adapter
 from methodpack.wanted.blocks import bootstrap_host, targets_of
 from methodpack.wanted.install import Install
 from methodpack.wanted.model import Claim, WantedFile, WantedPart
+from methodpack.wanted.templates import as_first_released
 
 Values = dict[str, Any]
 Thing = WantedFile | WantedPart
@@ -42,8 +43,6 @@ def wire(disk: Disk, install: Install, host: Host, targets: Sequence[Target]) ->
         "options": host.profile.options,
         "data": spellings.data_folder(disk.places, install.scope),
         "cli": launcher.CLI,
-        "plugin_hooks": bool(install.pack.plugin_code.hooks),
-        "halts": "halts" in facts,
     }
     chosen = {each.name for each in install.hosts}
     for wiring in host.profile.wiring:
@@ -149,7 +148,8 @@ def _defused(values: Values, wiring: Wiring, host: Host) -> Values:
 def _rendered(install: Install, wiring: Wiring, values: Values) -> str:
     """Render the templates. Those of code take `json.NAME`, so that a value cannot end its string."""
     context = values | {"json": {name: json.dumps(value) for name, value in values.items()}}
-    return "\n".join(install.renderer.file(template, context) for template in wiring.templates)
+    names = map(as_first_released, wiring.templates) if install.pack.loader == 1 else wiring.templates
+    return "\n".join(install.renderer.file(name, context) for name in names)
 
 
 def thing_of(install: Install, path: str, wiring: Wiring, values: Values) -> Thing:

@@ -2,6 +2,24 @@
 # What hosts run. It needs nothing on PATH, and stays silent where methodpack is not installed.
 here=${0%/*}
 [ -f "$here/interpreters" ] && [ -f "$here/lib/main.py" ] || exit 0
+state=${METHODPACK_STATE_DIR:-${XDG_STATE_HOME:-$HOME/.local/state}/methodpack}
+
+# The brake has nothing to do while nothing is set. Any allowed version of the pack's code may be the one in use.
+brake_is_idle() {
+    for code in "$here/code/$1"-*; do [ -f "$code/.only-brake" ] || return; done
+    case $state in /*) [ -d "$state" ] || return ;; *) return 1 ;; esac
+    for sign in brake.on brake/brakes.json brake/budgets.json brake/live.json brake/limit.json; do
+        [ ! -e "$state/$sign" ] || return
+    done
+}
+case $1$METHODPACK_USAGE in before-tool* | stop)
+    if brake_is_idle "$4"; then
+        # Some hosts report a hook that leaves its input unread.
+        [ ! -x /bin/cat ] || LC_ALL=C exec /bin/cat >/dev/null
+        command -p cat >/dev/null
+        exit 0
+    fi
+esac
 { read -r python; read -r tool; } <"$here/interpreters"
 
 if [ "$1" = cli ]; then
@@ -44,7 +62,6 @@ if [ "$1" = news ]; then
     id=$payload
     [ ${#id} -lt 2048 ] || id=$(printf %.2048s "$id") # A search of a long text is slow in some shells.
     id=${id#*\"session_id\"}; id=${id#*\"}; id=${id%%\"*}
-    state=${METHODPACK_STATE_DIR:-${XDG_STATE_HOME:-$HOME/.local/state}/methodpack}
     if [ -f "$state/told/$id/$2.$3.$4" ]; then
         { IFS= read -r marker; IFS= read -r seen; } <"$state/told/$id/$2.$3.$4"
         now=-

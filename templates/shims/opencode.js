@@ -17,7 +17,6 @@ export const Methodpack = async ({ client, directory }) => {
     return conversation
   }
 
-{% if halts %}
   const rootOf = (id) => (parents.has(id) ? rootOf(parents.get(id)) : id)
   // Sessions to abort before their next request. To abort at once would lose the last answer's tokens.
   const halted = new Set()
@@ -29,49 +28,36 @@ export const Methodpack = async ({ client, directory }) => {
     await Promise.race([aborted, new Promise((resolve) => setTimeout(resolve, 3000).unref())])
   }
 
-{% endif %}
   return {
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created") {
         const { id, parentID } = properties.info
         if (parentID) parents.set(id, parentID)
         else created.add(id)
-{% if halts %}
       } else if (type === "message.updated" && properties.info.role === "assistant") {
         const { id, sessionID, tokens: { input, output, reasoning, cache } = {} } = properties.info
         noteUsage(rootOf(sessionID), id, [input, output, reasoning, cache?.read, cache?.write])
-{% endif %}
       } else if (type === "session.idle") {
         const conversation = conversations.get(properties.sessionID)
-{% if plugin_hooks %}
         const text = conversation && reasonToGoOn(conversation, conversation.answer)
         if (!text) return
         const body = { parts: [{ type: "text", text, synthetic: true }] }
         await client.session.promptAsync({ path: { id: properties.sessionID }, body })
-{% else %}
-        conversation?.send("stop", { last_assistant_message: conversation.answer ?? "" })
-{% endif %}
       }
     },
 
     dispose: async () => endAll(),
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
-{% if halts %}
       halted.delete(sessionID)
-{% endif %}
       if (parents.has(sessionID)) return
       const conversation = conversationOf(sessionID)
-{% if plugin_hooks %}
       if (parts.every(({ synthetic }) => synthetic)) return
       const { context, block } = conversation.send("prompt", { prompt: textOf(parts) })
       if (block) {
         notify(block)
         throw new Error(block)
       }
-{% else %}
-      const { context } = conversation.send("prompt", { prompt: textOf(parts) })
-{% endif %}
       if (context) conversation.contexts.set(message.id, context)
     },
 
@@ -79,9 +65,7 @@ export const Methodpack = async ({ client, directory }) => {
     // would also send the text with the request for a title.
     "experimental.chat.messages.transform": async (_, { messages }) => {
       const prompts = messages.filter(({ info }) => info.role === "user")
-{% if halts %}
       await abortIfHalted(prompts[0]?.info.sessionID)
-{% endif %}
       if (!prompts.length || parents.has(prompts[0].info.sessionID)) return
       const { opening, contexts } = conversationOf(prompts[0].info.sessionID)
       const part = (text) => ({ type: "text", text, synthetic: true })
@@ -94,16 +78,12 @@ export const Methodpack = async ({ client, directory }) => {
     },
 
     "tool.execute.before": async ({ sessionID, tool }, { args }) => {
-{% if halts %}
       const details = { tool_name: tool, tool_input: args, ...(parents.has(sessionID) && { agent_id: sessionID }) }
       const { deny, halt } = conversationOf(sessionID).send("before-tool", details)
       if (halt) {
         notify(halt)
         halted.add(sessionID)
       }
-{% else %}
-      const { deny } = conversationOf(sessionID).send("before-tool", { tool_name: tool, tool_input: args })
-{% endif %}
       if (deny) throw new Error(deny)
     },
 

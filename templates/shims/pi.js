@@ -15,7 +15,6 @@ export default (pi) => {
     source = sessionManager.getEntries().some(({ type }) => type === "message") ? "resume" : "startup"
   })
 
-{% if plugin_hooks %}
   // Only here can a prompt be refused.
   pi.on("input", ({ text }, ctx) => {
     const conversation = conversationOf(ctx)
@@ -27,37 +26,24 @@ export default (pi) => {
     return { action: "handled" }
   })
 
-{% endif %}
   // The system prompt is built anew for each prompt and outlasts compaction.
   pi.on("before_agent_start", ({ prompt, systemPrompt }, ctx) => {
-{% if plugin_hooks %}
     const { opening, context } = conversationOf(ctx)
     conversationOf(ctx).context = ""
-{% else %}
-    const { opening, send } = conversationOf(ctx)
-    const { context } = send("prompt", { prompt })
-{% endif %}
     return {
       ...(opening && { systemPrompt: `${systemPrompt}\n\n${opening}` }),
       ...(context && { message: { customType: `methodpack-${PACK}`, content: context, display: false } }),
     }
   })
 
-{% if plugin_hooks or halts %}
   pi.on("tool_call", async ({ toolName, input }, ctx) => {
     const { deny, ask, halt } = conversationOf(ctx).send("before-tool", { tool_name: toolName, tool_input: input })
     if (ask && !(ctx.hasUI && (await ctx.ui.confirm(`Allow ${toolName}?`, ask)))) return { block: true, reason: ask }
-{% else %}
-  pi.on("tool_call", ({ toolName, input }, ctx) => {
-    const { deny } = conversationOf(ctx).send("before-tool", { tool_name: toolName, tool_input: input })
-{% endif %}
-{% if halts %}
     if (halt) {
       if (ctx.hasUI) ctx.ui.notify(halt, "warning")
       else console.error(halt)
       return { block: true, reason: deny, terminate: true }
     }
-{% endif %}
     return deny ? { block: true, reason: deny } : undefined
   })
 
@@ -69,14 +55,10 @@ export default (pi) => {
 
   pi.on("agent_end", ({ messages }, ctx) => {
     const answer = messages.findLast(({ role }) => role === "assistant")
-{% if plugin_hooks %}
     if (answer?.stopReason === "aborted" || answer?.stopReason === "error") return
     const content = reasonToGoOn(conversationOf(ctx), textOf(answer?.content))
     const message = { customType: `methodpack-${PACK}`, content, display: true }
     if (content) pi.sendMessage(message, { deliverAs: "followUp", triggerTurn: true })
-{% else %}
-    conversationOf(ctx).send("stop", { last_assistant_message: textOf(answer?.content) })
-{% endif %}
   })
 
   pi.on("session_shutdown", (_, { sessionManager }) => end(sessionManager.getSessionId()))

@@ -41,7 +41,11 @@ def test_usage_is_grouped_with_no_budget_set(machine, agent):
     other = Agent(machine, "two", machine.home)
     agent.writes(claude("a", 1, "2026-01-01T10:00:00Z"), claude("b", 20, "2026-01-02T10:00:00Z"))
     agent.prompt()
-    other.event("Stop", usage=[{"id": "c", "time": "2026-01-01T11:00:00.000Z", "tokens": 300}])
+    other.event(
+        "Stop",
+        {"METHODPACK_USAGE": "1"},
+        usage=[{"id": "c", "time": "2026-01-01T11:00:00.000Z", "tokens": 300}],
+    )
 
     assert shares(machine, "conversation") == [("two", 300), (agent.session, 21)]
     assert shares(machine, "day") == [("2026-01-02", 20), ("2026-01-01", 301)]

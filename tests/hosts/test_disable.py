@@ -81,3 +81,22 @@ def test_status_is_within_a_tenth_of_what_the_hosts_send(tmp_path):
         )
         measured = sum(int(re.search(r"takes (\d+)", each)[1]) for each in own)
         assert total["characters"] == pytest.approx(measured, rel=0.1), total["host"]
+
+
+@pytest.mark.parametrize(
+    ("file", "rules"),
+    [
+        ("shop/.opencode/opencode.json", {"skill": {"glue": "ask", "*": "allow"}}),
+        ("shop/.opencode/opencode.json", {"skill": {"*": "allow"}}),
+        ("shop/opencode.json", {"skill": {"gl*": "ask"}, "*": "allow"}),
+        ("home/.config/opencode/opencode.json", {"skill": {"glue": "ask", "g*": "allow"}}),
+    ],
+)
+def test_status_names_a_rule_of_the_users_exactly_when_opencode_lets_it_outrank_ours(tmp_path, file, rules):
+    machine = lived_in(tmp_path)
+    top, _, name = file.partition("/")
+    write((machine.home if top == "home" else machine.project) / name, json.dumps({"permission": rules}))
+    machine.run("install", machine.pack(), "--host=opencode")
+    machine.run("skill", "disable", "glue", "--scope=local")
+    is_listed = times_listed("opencode", talk(machine, "opencode").text, "glue") > 0
+    assert is_listed == ("outranks" in machine.run("status").out) == (rules != {"skill": {"*": "allow"}})

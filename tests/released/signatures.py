@@ -19,8 +19,12 @@ def parameters(function):
 def accepts(now, released):
     """Return whether every call that fitted the released parameters still fits, with the same meaning."""
     (positional, named), (old_positional, old_named) = _split(now), _split(released)
+    kept = [
+        new if "=" in old else new.partition("=")[0]
+        for new, old in zip(positional, old_positional, strict=False)
+    ]
     return (
-        positional[: len(old_positional)] == old_positional
+        kept == old_positional
         and set(old_named) <= {*positional, *named}
         and all("=" in word or word.startswith("*") for word in now if word not in released)
     )

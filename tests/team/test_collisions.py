@@ -198,7 +198,7 @@ def test_a_tool_that_neither_reads_nor_edits_starts_no_python_and_an_edit_loads_
     ] * 4
     loaded = imports("Edit", (",", ":"))
     assert "methodpack.team.guard" in loaded
-    assert loaded.isdisjoint({"typing", "re", "json", "contextlib", "methodpack.runtime"})
+    assert loaded.isdisjoint({"typing", "re", "json", "contextlib", "methodpack.runtime.gate"})
 
 
 @pytest.mark.parametrize(

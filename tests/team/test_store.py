@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from methodpack.runtime import quick_json
 from methodpack.team import store as store_module
-from methodpack.team import values
 from methodpack.team.facts import KINDS, TeamDecision
 from methodpack.team.opening import opened
 from tests.machine import read, write
@@ -196,5 +196,5 @@ def test_the_first_format_opens_whole(tmp_path):
     )
 )
 def test_our_json_is_the_standard_librarys(value):
-    assert values.spell(value) == json.dumps(value, separators=(",", ":"))
-    assert values.parse(json.dumps(value, indent=1)) == value
+    assert quick_json.spell(value) == json.dumps(value, separators=(",", ":"))
+    assert quick_json.parse(json.dumps(value, indent=1)) == value

@@ -57,10 +57,15 @@ class Checkout:
     def suspects(self) -> set[str]:
         """Return the paths that may hold markers and something of ours, even if they were committed so."""
         # Hosts read a project's top folder and its dot folders, so a large tree need not be searched.
-        search = ("grep", "-lIz", "--no-recurse-submodules", "--all-match", "-e", "<<<<<<< ")
-        listed = self.git(*search, "--", ":(glob).*/**", ":(glob)*.json") or b""
-        listed += self.git(*search, "-e", "methodpack", "--", ":(glob)*") or b""
-        return {self._path(name) for name in listed.split(b"\0") if name}
+        search = ("grep", "-lIz", "--no-recurse-submodules", "-e", "<<<<<<< ")
+        listed = (self.git(*search, "--", ":(glob).*/**", ":(glob)*") or b"").split(b"\0")
+        return {
+            self._path(name)
+            for name in filter(None, listed)
+            if b"/" in name
+            or name.endswith(b".json")
+            or b"methodpack" in (self.disk.read(self._path(name)) or b"")
+        }
 
     def conflict(self, path: str) -> Conflict | None:
         data = (self.disk.read(path) or b"") if os.path.isfile(path) else b""
