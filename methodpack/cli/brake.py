@@ -8,18 +8,8 @@ from methodpack.brake import brakes, changes, conversations, live, meter, reach,
 from methodpack.brake.brakes import Brake
 from methodpack.brake.budgets import BudgetStanding
 from methodpack.cli import brake_live, budget, session
-from methodpack.cli.brake_targets import (
-    Project,
-    TaskOption,
-    Worktrees,
-    conclude,
-    left_out,
-    project_of,
-    record,
-    report_reach,
-    task_of,
-    write,
-)
+from methodpack.cli import brake_targets as targets
+from methodpack.cli.brake_targets import Aim, Project, TaskOption, Worktrees
 from methodpack.cli.changes import remarks
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, printable, say, table
@@ -66,14 +56,13 @@ def on(
 ) -> None:
     """Deny every further tool call and end the turn: everywhere, or in a project, conversation or task."""
     places = session.here()
-    task = task_of(places, task, (project, conversation, worktrees))
-    folder, name = _target(places, project, conversation, [], worktrees=worktrees)
+    folder, name, task = targets.aim_of(places, project, worktrees, task, conversation)
     if only_live and not live.read(places):
         hint = "List them with `methodpack brake live add NAME`, or leave out --live to stop all calls."
         raise Refusal("no system is listed as live, so nothing would be denied", hint)
     reason = redact(reason)
     try:
-        plan, brake = write(
+        plan, brake = targets.write(
             lambda plan: changes.put_on(plan, folder, name, reason, worktrees, only_live, task), dry_run
         )
         is_new = bool(plan.steps)
@@ -86,7 +75,7 @@ def on(
         )
         plan.note(f"It is kept in the name of an empty file, outside the history, because of this: {error}")
     if not brake.worktrees:
-        plan.note(*left_out(brake.project))
+        plan.note(*targets.left_out(brake.project))
     if name and all(each.session != name for each in conversations.recent(places)):
         plan.note(f"No recent conversation has the id {name}; `methodpack brake status` lists them.")
     what = f"on for {brake.target}"
@@ -94,10 +83,10 @@ def on(
         say(printable(f"The brake is {what}."))
         remarks(plan)
         say("`methodpack brake off` releases it.")
-        record(places, "brake", brake.description, project=brake.project, session=brake.session)
+        targets.record(plan, "brake", brake.description, project=brake.project, session=brake.session)
     else:
-        conclude(plan, f"The brake is {what}.", f"Would put the brake {what}.", "")
-    if not report_reach(places, folder) and not dry_run:
+        targets.conclude(plan, f"The brake is {what}.", f"Would put the brake {what}.", "")
+    if not targets.report_reach(places, folder) and not dry_run:
         raise typer.Exit(1)
 
 
@@ -113,13 +102,14 @@ def off(
 ) -> None:
     """Release every brake, or the one named. A spent budget stops nothing more in this period."""
     places = session.here()
-    braked = [each.session for each in brakes.read(places)] if conversation else []
-    folder, name = _target(places, project, conversation, braked, must_exist=False, worktrees=worktrees)
-    stopping, projects = _stopping(places), checkouts(folder) if worktrees else [folder]
-    known = (
-        [each.task for each in brakes.read(places)] + [each.budget.task for each in stopping] if task else []
-    )
-    task = task_of(places, task, (project, conversation, worktrees), known)
+    stopping = _stopping(places)
+    braked = (
+        brakes.read(places) if conversation or task else []
+    )  # A plain `off` must get past a damaged file.
+    existing = [Aim(session=each.session, task=each.task) for each in braked]
+    existing += (Aim(task=each.budget.task) for each in stopping)
+    folder, name, task = targets.aim_of(places, project, worktrees, task, conversation, existing)
+    projects = checkouts(folder) if worktrees else [folder]
     lifted = [
         each
         for each in stopping
@@ -132,7 +122,7 @@ def off(
         changes.lift(plan, lifted)
         return changes.release(plan, folder, name, worktrees, only_live, task)
 
-    plan, released = write(operation, dry_run)
+    plan, released = targets.write(operation, dry_run)
     done = [(f"the brake for {each.target}", each.project, each.session) for each in released]
     done += [
         (f"the stop of the budget of {each.budget.description}", each.budget.project, "") for each in lifted
@@ -140,12 +130,12 @@ def off(
     lines = "\n".join(f"{'Would release' if dry_run else 'Released'} {what}." for what, _, _ in done)
     if not dry_run:
         for what, where, who in done:
-            record(places, "brake", f"released {what}", project=where, session=who)
+            targets.record(plan, "brake", f"released {what}", project=where, session=who)
         left = [each.description for each in brakes.read(places)]
         left += [each.description for each in stopping if each not in lifted]
         plan.notes += [f"Still stopped: {each}." for each in left]
     headline = lines or "No such brake is on."
-    conclude(plan, headline, headline, "Next: tell the agent to carry on.")
+    targets.conclude(plan, headline, headline, "Next: tell the agent to carry on.")
 
 
 @brake_app.command(epilog="Example: methodpack brake status --json")
@@ -171,28 +161,13 @@ def status(json: Json = False) -> None:
     lines = [f"Stopped since {each.since}: {each.description}." for each in found]
     lines += [f"Stopped: {each.description}." for each in stopping]
     say("\n".join(lines) or "The brake is off.")
-    for note in (note for each in found if not each.worktrees for note in left_out(each.project)):
+    for note in (note for each in found if not each.worktrees for note in targets.left_out(each.project)):
         say(printable(note), "yellow")
-    report_reach(places, "")
+    targets.report_reach(places, "")
     if recent:
         say()
         rows = ((each.session, each.host, each.time, each.project) for each in recent)
         table(("Conversation", "Host", "Last prompt", "Project"), rows)
-
-
-def _target(
-    places: Places,
-    project: str | None,
-    conversation: str | None,
-    ids: list[str],
-    must_exist: bool = True,
-    worktrees: bool = False,
-) -> tuple[str, str]:
-    if conversation is None:
-        return project_of(places, project, must_exist, worktrees), ""
-    if project is not None or worktrees or not conversation.strip():
-        raise typer.BadParameter("give one id, and no --project or --worktrees", param_hint="--conversation")
-    return "", conversations.find(places, conversation.strip(), ids)
 
 
 def _stopping(places: Places) -> list[BudgetStanding]:

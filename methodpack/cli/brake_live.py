@@ -29,8 +29,8 @@ def add(names: Names, dry_run: DryRun = False, yes: Yes = False) -> None:
     what = ", ".join(listed)
     next_step = "`methodpack audit --kind live` lists the calls that mention one."
     conclude(plan, f"Live systems: {what}.", f"The live systems would be: {what}.", next_step)
-    if plan.steps and not dry_run:
-        record(places, "brake", f"listed as live: {', '.join(each.name for each in systems)}", project="")
+    if plan.steps:
+        record(plan, "brake", f"listed as live: {', '.join(each.name for each in systems)}")
     report_reach(places, "", stops=False)
 
 
@@ -43,8 +43,7 @@ def remove(names: Names, dry_run: DryRun = False, yes: Yes = False) -> None:
     if not listed and any(each.live for each in brakes.read(places)):
         plan.note("No name is left, so the brake on live systems denies nothing.")
     conclude(plan, f"No longer live: {what}.", f"Would remove {what}.", way_back(plan))
-    if not dry_run:
-        record(places, "brake", f"no longer listed as live: {what}", project="")
+    record(plan, "brake", f"no longer listed as live: {what}")
 
 
 @app.command("list", epilog="Example: methodpack brake live list --json")

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 import typer
 
-from methodpack.brake import urgent
+from methodpack.brake import conversations, urgent
 from methodpack.brake.reach import Stopping, reach, stopping
 from methodpack.cli import changes, session
 from methodpack.cli.output import say, short
@@ -28,6 +28,35 @@ TaskOption = Annotated[
 T = TypeVar("T")
 
 
+class Aim(NamedTuple):
+    """What a brake or a budget is for. With nothing set, that is everything."""
+
+    project: str = ""
+    session: str = ""
+    task: str = ""
+
+
+def aim_of(
+    places: Places,
+    project: str | None,
+    worktrees: bool,
+    task: str | None,
+    conversation: str | None = None,
+    existing: Sequence[Aim] | None = None,
+) -> Aim:
+    """Return what the flags name. A command that removes gives the `existing` aims, which may be gone."""
+    flag, word = ("--conversation", conversation) if task is None else ("--task", task)
+    if word is None:
+        return Aim(project_of(places, project, existing is None, worktrees))
+    if project is not None or worktrees or None not in (task, conversation) or not word.strip():
+        raise typer.BadParameter("give one id, and no other project, conversation or task", param_hint=flag)
+    if task is None:
+        return Aim(
+            session=conversations.find(places, word.strip(), [each.session for each in existing or ()])
+        )
+    return Aim(task=_task_of(places, word, (each.task for each in existing or ())))
+
+
 def project_of(places: Places, path: str | None, must_exist: bool = True, worktrees: bool = False) -> str:
     """Empty for all projects. With `worktrees` it is the main checkout, which outlasts the others."""
     if path is None:
@@ -42,12 +71,8 @@ def project_of(places: Places, path: str | None, must_exist: bool = True, worktr
     return folder.cwd
 
 
-def task_of(places: Places, word: str | None, others: Sequence[object], known: Iterable[str] = ()) -> str:
+def _task_of(places: Places, word: str, known: Iterable[str]) -> str:
     """Return a task's whole id. One among `known` is found even where its project or the queue is gone."""
-    if word is None:
-        return ""
-    if any(others) or not word.strip():
-        raise typer.BadParameter("give one id, and no project or conversation", param_hint="--task")
     if len(matches := {each for each in known if each.startswith(word.strip())}) == 1:
         return matches.pop()
     from methodpack.team import consulting, task_queue  # A brake on anything else must not depend on these.
@@ -71,9 +96,11 @@ def way_back(plan: Plan) -> str:
     return "`methodpack undo` brings it back." if urgent.is_in_history(plan) else ""
 
 
-def record(places: Places, kind: str, detail: str, **fields: str) -> None:
+def record(plan: Plan, kind: str, detail: str, project: str = "", **fields: str) -> None:
+    """Put what a command did into the audit. A dry run did nothing."""
     try:
-        audit.record(places, kind, detail, **fields)
+        if not plan.options.dry_run:
+            audit.record(plan.places, kind, detail, project=project, **fields)
     except OSError as error:
         say(f"The audit lacks this: {error}", "yellow", err=True)
 

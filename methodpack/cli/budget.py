@@ -9,25 +9,15 @@ import typer
 from methodpack.brake import budgets, changes, limit, meter
 from methodpack.brake.budgets import Budget, BudgetStanding
 from methodpack.brake.ledger import Share
+from methodpack.cli import brake_targets as targets
 from methodpack.cli import session
 from methodpack.cli.audit import parse_since
-from methodpack.cli.brake_targets import (
-    Project,
-    TaskOption,
-    Worktrees,
-    conclude,
-    left_out,
-    project_of,
-    record,
-    report_reach,
-    task_of,
-    way_back,
-    write,
-)
+from methodpack.cli.brake_targets import Aim, Project, TaskOption, Worktrees
 from methodpack.cli.options import DryRun, Json, Yes
 from methodpack.cli.output import as_json, count, printable, say, short, table
 from methodpack.runtime import audit
 from methodpack.runtime.places import Places
+from methodpack.storage import Plan
 
 app = typer.Typer()
 budget_app = typer.Typer(
@@ -88,21 +78,18 @@ def set_(
 ) -> None:
     """Set the budget of all projects together, of one, or of a task. It warns at 80% and 100%."""
     places = session.here()
-    folder = project_of(places, project, worktrees=worktrees)
-    budget = Budget(folder, parse_tokens(tokens), daily, stop, audit.now() if from_now else "", "", worktrees)
-    budget = budget._replace(task=task_of(places, task, (project, worktrees)))
+    folder, _, task = targets.aim_of(places, project, worktrees, task)
+    start = audit.now() if from_now else ""
+    budget = Budget(folder, parse_tokens(tokens), daily, stop, start, "", worktrees, task)
     what = f"a budget of {budget.description}, which {'warns, then stops' if stop else 'only warns'}"
-    plan, _ = write(lambda plan: changes.set_budget(plan, budget), dry_run)
+    plan, _ = targets.write(lambda plan: changes.set_budget(plan, budget), dry_run)
     if not worktrees:
-        plan.note(*left_out(folder))
-    conclude(plan, f"Set {what}.", f"Would set {what}.", "`methodpack budget show` tells how it stands.")
-    if not dry_run:
-        if plan.steps:
-            record(places, "budget", f"set {what}", project=folder)
-        for each in meter.survey(places, catch_up=True):
-            if each.budget.key == budget.key:
-                say(f"Used so far: {each.used:,} ({each.percent}%).", "yellow" if each.mark else None)
-    report_reach(places, folder, stops=stop)
+        plan.note(*targets.left_out(folder))
+    _say_set(plan, what, folder)
+    for each in [] if dry_run else meter.survey(places, catch_up=True):
+        if each.budget.key == budget.key:
+            say(f"Used so far: {each.used:,} ({each.percent}%).", "yellow" if each.mark else None)
+    targets.report_reach(places, folder, stops=stop)
 
 
 @budget_app.command(epilog="Example: methodpack budget show --by host --since 7d")
@@ -137,6 +124,14 @@ def show(
         say(f"Working now: {count(limit.working(places), 'conversation')}, with a limit of {allowed}.")
 
 
+def _say_set(plan: Plan, what: str, project: str = "") -> None:
+    targets.conclude(
+        plan, f"Set {what}.", f"Would set {what}.", "`methodpack budget show` tells how it stands."
+    )
+    if plan.steps:
+        targets.record(plan, "budget", f"set {what}", project)
+
+
 def _say_shares(places: Places, by: Grouping, shares: list[Share]) -> None:
     rows = [
         (printable(short(name, places.home)) or "(unknown)", f"{tokens:,}", f"{requests:,}", last)
@@ -165,18 +160,15 @@ def clear(
 ) -> None:
     """Remove the budget of all projects together, of one, or of a task."""
     places = session.here()
-    folder = project_of(places, project, must_exist=False, worktrees=worktrees)
-    name = task_of(
-        places, task, (project, worktrees), [each.task for each in budgets.read(places)] if task else []
-    )
-    plan, cleared = write(lambda plan: changes.clear_budget(plan, folder, name), dry_run)
+    existing = [Aim(task=each.task) for each in budgets.read(places)] if task else []
+    folder, _, name = targets.aim_of(places, project, worktrees, task, existing=existing)
+    plan, cleared = targets.write(lambda plan: changes.clear_budget(plan, folder, name), dry_run)
     if cleared is None:
         session.conclude(plan, "No such budget is set; `methodpack budget show` lists them.")
         return
     what = f"the budget of {cleared.description}"
-    if not dry_run:
-        record(places, "budget", f"cleared {what}", project=folder)
-    conclude(plan, f"Cleared {what}.", f"Would clear {what}.", way_back(plan))
+    targets.record(plan, "budget", f"cleared {what}", folder)
+    targets.conclude(plan, f"Cleared {what}.", f"Would clear {what}.", targets.way_back(plan))
 
 
 @budget_app.command(epilog="Example: methodpack budget conversations 3")
@@ -187,10 +179,8 @@ def conversations(
 ) -> None:
     """Warn when more than this many conversations work at once."""
     places = session.here()
-    plan, _ = write(lambda plan: changes.set_limit(plan, number), dry_run)
+    plan, _ = targets.write(lambda plan: changes.set_limit(plan, number), dry_run)
     what = f"{f'a limit of {number}' if number else 'no limit'} on conversations that work at once"
-    conclude(plan, f"Set {what}.", f"Would set {what}.", "`methodpack budget show` tells how it stands.")
-    if plan.steps and not dry_run:
-        record(places, "budget", f"set {what}", project="")
+    _say_set(plan, what)
     if number:
-        report_reach(places, "", stops=False)
+        targets.report_reach(places, "", stops=False)
