@@ -5,7 +5,8 @@ import json
 from pathlib import Path
 from unittest import mock
 
-from methodpack.handoff.journal import NOTES, TURNS, Journal, TrackedConversation
+from methodpack.handoff import shelf
+from methodpack.handoff.journal import NOTES, TURNS, WORDS, Journal, TrackedConversation
 from methodpack.runtime.places import locate
 from tests.handoff.talk import record_of
 from tests.machine import read, write
@@ -44,6 +45,36 @@ def test_a_journal(machine):
     machine.run("handoff", "create")
 
     assert record_of(machine)["work"].items() >= HANDOFF["record"]["work"].items()
+
+
+def test_a_handoff_with_its_account_its_full_record_and_its_patch(shop):
+    shop.git("remote", "add", "origin", "https://example.com/mill/shop")
+    write(shop.home / ".config/methodpack/trusted-keys.json", read(STORED / "trusted-keys-1.json"))
+    record = json.loads(read(STORED / "handoff-1-account.json"))["record"]
+    place = shelf.next_place(locate(shop.env, str(shop.project)), record["id"])
+    for suffix in ("", ".txt"):
+        write(Path(place.path + suffix), read(STORED / f"handoff-1-account.json{suffix}"))
+
+    with mock.patch("time.time", return_value=record["created"] + 60):
+        assert "Its error: FAILED test_expiry" in shop.run("handoff", "show").out
+        assert "| They do now" in shop.run("handoff", "show", "--full").out
+        shop.run("handoff", "import", STORED / "handoff-1-patch.json", "--apply")
+
+    assert read(shop.project / "cart.py") == "total = 1\n"
+
+
+def test_a_journal_whose_words_have_a_log_of_their_own(machine):
+    journal = Journal(locate(machine.env, str(machine.project)), TrackedConversation("claude-code", "stored"))
+    for log in (NOTES, TURNS, WORDS):
+        write(Path(journal.path(log)), read(STORED / f"journal-1-words.{log}.jsonl"))
+
+    machine.run("handoff", "create")
+
+    record = record_of(machine)
+    assert (record["work"]["reply"][:11], record["account"]["failure"]["command"]) == (
+        "They do now",
+        "pytest",
+    )
 
 
 def test_a_later_format_asks_for_an_upgrade(machine):
