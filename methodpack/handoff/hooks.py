@@ -106,8 +106,17 @@ def _watch_quota(journal: Journal, used: float) -> Reply:
         if "reply" in news:
             errands.seal(journal, "quota")
     elif news and errands.seal(journal, "quota"):
-        return {"notice": f"methodpack sealed a handoff, since {used:.0f}% of the quota is used. {ADVICE}"}
+        return {"notice": f"methodpack sealed a handoff, since {_in_words(journal, used)}. {ADVICE}"}
     return {}
+
+
+def _in_words(journal: Journal, used: float) -> str:
+    if journal.count("metered") or quota.in_transcript(journal.conversation.transcript):
+        return f"{used:.0f}% of the quota is used"
+    limit = settings.request_limit(journal.places)
+    return (
+        f"this conversation has made {journal.count('requests')} requests, and your request_limit is {limit}"
+    )
 
 
 def _seal_if_worked(journal: Journal) -> None:
@@ -119,7 +128,7 @@ def _seal_if_worked(journal: Journal) -> None:
 def _give_back(journal: Journal) -> None:
     """A host that was opened and closed without a word never showed the handoff to a model."""
     places, conversation = journal
-    received = journal.ids("received") - journal.ids("declined")
+    received = journal.held()
     for handoff in shelf.stored(places):
         if handoff.id in received and not journal.entries(NOTES, "returned"):
             journal.add(NOTES, "returned")

@@ -82,6 +82,10 @@ class Journal(NamedTuple):
         """Return the handoffs that the conversation has "received", or has "declined" since."""
         return {entry["id"] for entry in self.entries(NOTES, kind)}
 
+    def held(self) -> set[str]:
+        """Return the handoffs that it has received and not given back."""
+        return self.ids("received") - self.ids("declined")
+
     def begin(self) -> None:
         if not os.path.exists(self.path(NOTES)):
             logs.append(self.path(NOTES), _entry("opened", self.conversation._asdict()), MAX_BYTES)

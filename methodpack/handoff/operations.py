@@ -104,7 +104,7 @@ def give_back(plan: Plan, word: str | None) -> Verified:
 def note_declined(places: Places, identity: str) -> None:
     """Keep the conversations that gave a handoff back from building on it, or getting it again."""
     for each in recent(places, log=NOTES):
-        if identity in each.ids("received") - each.ids("declined"):
+        if identity in each.held():
             each.add(NOTES, "declined", id=identity)
 
 

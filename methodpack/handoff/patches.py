@@ -3,7 +3,9 @@
 import os
 import re
 import secrets
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,11 +21,14 @@ from methodpack.runtime.redaction import redact
 from methodpack.storage import Plan
 
 MAX_BYTES = 8 * 2**20
+MAX_READ = 8 * MAX_BYTES  # Of new files, which take little room in a patch if they were only moved.
 # Whatever the user's configuration says, so that any git can apply the result.
 _DIFF = "diff --binary --no-color --no-ext-diff --no-textconv --find-renames --unified=3 --ignore-submodules"
 _PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
+_ADD = "--literal-pathspecs add --intent-to-add --pathspec-from-file=- --pathspec-file-nul"
 # Code gives names such as `key` the value of an expression, which is no secret.
 _EXPRESSION = r"(?: :?= [A-Za-z_]|[:=] ?(?=[A-Za-z_][\w.]*(?:[(\[,;)]| [=|])))[\w.]*"
+_TOO_LARGE = f"the uncommitted work is over {MAX_BYTES // 2**20} MB"
 _AS_A_COMMIT = "Commit it and push it instead, or have git ignore it."
 
 
@@ -31,22 +36,11 @@ def attach(places: Places, record: Record, allow_secrets: bool, dry_run: bool, o
     """Return the handoff with the uncommitted work but for the `output` file, signed under a new id."""
     if not (base := repository.commit(places)):
         raise Refusal("a patch needs a git repository with a commit", "Commit once, or leave out --patch.")
-    diff = _git(places, places.project, *_DIFF.split(), *_PREFIXES, "HEAD", "--")
-    for path in _git(places, places.project, "ls-files", "-z", "--others", "--exclude-standard").split(b"\0"):
-        full = f"{places.project}/{os.fsdecode(path)}"
-        if path and full != output and not _is_ours(places, full) and len(diff) <= MAX_BYTES:
-            if os.path.isdir(full) or os.lstat(full).st_size > MAX_BYTES:
-                raise Refusal("this is too much for a patch", _AS_A_COMMIT, path=full)
-            arguments = (*_DIFF.split(), *_PREFIXES, "--no-index", "--", "/dev/null", os.fsdecode(path))
-            stdin = Path(full).read_bytes() if path == b"-" else b""  # Git takes that name for its input.
-            diff += _git(places, places.project, *arguments, feed=stdin, fine=(0, 1))
+    diff = _uncommitted(places, output)
     if not diff:
         raise Refusal("there is no uncommitted work here", "Leave out --patch.")
     if len(diff) > MAX_BYTES:
-        raise Refusal(f"the uncommitted work is over {MAX_BYTES // 2**20} MB", _AS_A_COMMIT)
-    _refuse_links(diff)
-    # The patch of a plain renaming has no mode, so it would not tell that a link was moved.
-    _refuse_links(_git(places, places.project, "diff", "--raw", "--ignore-submodules", "HEAD", "--"))
+        raise Refusal(_TOO_LARGE, _AS_A_COMMIT)
     if not allow_secrets and (suspects := list(_secret_lines(diff))):
         hint = "A patch cannot be redacted. Take them out, or pass --allow-secrets if they are harmless."
         raise Refusal(f"these lines seem to hold secrets: {', '.join(suspects[:10])}", hint)
@@ -56,6 +50,39 @@ def attach(places: Places, record: Record, allow_secrets: bool, dry_run: bool, o
     )
     patched = replace(record, id=secrets.token_hex(6), files=current, patch=Patch(base, diff))
     return envelope.sign(patched, keys.signing_key(places, dry_run))
+
+
+def _uncommitted(places: Places, output: str) -> bytes:
+    """Return the diff from the last commit. Git sees a move once new files are in a copy of the index."""
+    project, new = places.project, _new_files(places, output)
+    found = _git(places, project, "rev-parse", "--git-path", "index", "--git-path", "objects").splitlines()
+    index, objects = (Path(project, os.fsdecode(each)) for each in found)
+    with TemporaryDirectory() as scratch:
+        if index.exists():
+            shutil.copy2(index, scratch)  # With its time, by which git knows which files to read again.
+        Path(scratch, "info").mkdir()
+        Path(scratch, "info/alternates").write_bytes(bytes(objects))
+        aimed = {"GIT_INDEX_FILE": f"{scratch}/index", "GIT_OBJECT_DIRECTORY": scratch}
+        git = partial(_git, places, project, "-c", "core.splitIndex=false", aimed=aimed)
+        if new:
+            git(*_ADD.split(), feed=b"\0".join(new))
+        # The patch of a plain renaming has no mode, so it would not tell that a link was moved.
+        _refuse_links(git("diff", "--raw", "--ignore-submodules", "HEAD", "--"))
+        return git(*_DIFF.split(), *_PREFIXES, "HEAD", "--")
+
+
+def _new_files(places: Places, output: str) -> list[bytes]:
+    listed = _git(places, places.project, "ls-files", "-z", "--others", "--exclude-standard").split(b"\0")
+    found, size = [], 0
+    for path in filter(None, listed):
+        if (full := f"{places.project}/{os.fsdecode(path)}") == output or _is_ours(places, full):
+            continue
+        if os.path.isdir(full) or os.lstat(full).st_size > MAX_BYTES:
+            raise Refusal("this is too much for a patch", _AS_A_COMMIT, path=full)
+        if (size := size + os.lstat(full).st_size) > MAX_READ:
+            raise Refusal(_TOO_LARGE, _AS_A_COMMIT)
+        found.append(path)
+    return found
 
 
 def apply(plan: Plan, patch: Patch) -> list[str]:
@@ -170,12 +197,14 @@ def _outside(places: Places, folder: str) -> dict[str, str]:
 
 
 def _git(
-    places: Places, folder: str, *arguments: str, feed: bytes = b"", fine: tuple[int, ...] = (0,)
+    places: Places, folder: str, *arguments: str, feed: bytes = b"", aimed: Mapping[str, str] = {}
 ) -> bytes:
-    done = run_git(["--no-optional-locks", *arguments], folder, _outside(places, folder), feed=feed)
+    done = run_git(
+        ["--no-optional-locks", *arguments], folder, _outside(places, folder), feed=feed, aimed=aimed
+    )
     if done is None:
         raise Refusal("cannot find the program 'git'", "Install it, or add its folder to PATH.")
-    if done.returncode not in fine:
+    if done.returncode:
         cause = " ".join(done.stderr.decode(errors="replace").replace("error: ", "").split())
         raise Refusal(f"git says: {''.join(filter(str.isprintable, cause[:300]))}", "Check `git status`.")
     return done.stdout

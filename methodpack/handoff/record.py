@@ -91,6 +91,7 @@ class Account(Struct, frozen=True):
     undone: Texts = ()
     diff: str = ""
     full_record: str = ""  # Its SHA-256.
+    earlier_goal: str = ""  # Where the conversation seems to have turned to an unrelated task.
 
 
 class Patch(Struct, frozen=True):

@@ -90,6 +90,7 @@ def _before(verified: Verified) -> list[RecordSection]:
     return [
         RecordSection("Sealed", [origin], width=3),
         RecordSection("Goal", [record.work.goal], width=5),
+        RecordSection("Earlier goal, which may be finished", [record.account.earlier_goal], width=2),
         RecordSection("The user's last message", [work.request], width=2),
         RecordSection("Next", work.next or record.work.next[:1], width=2),
         RecordSection("Blockers", work.blockers),

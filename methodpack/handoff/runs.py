@@ -52,6 +52,10 @@ class ShellRun(NamedTuple):
     def undoes(self) -> bool:
         return bool(re.search(_UNDOES, self.command))
 
+    @property
+    def publishes(self) -> bool:
+        return not self.failed and bool(re.search(r"\bgit (?:commit|push)\b|\bgh pr\b", self.command))
+
 
 def finished(command: str, output: str, failed: bool = False) -> ShellRun:
     """Return a run, redacted. `failed` is what the host says; the output may say so too."""

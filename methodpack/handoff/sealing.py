@@ -64,10 +64,15 @@ def draw_up(
     own = _stored(journal, (entry["id"] for entry in journal.entries(TURNS, "sealed")))
     if not conversation.host:  # With no conversation to read again, all comes from the handoff before.
         own, source = None, source or own
+    tasks = topic.task_turns(turns)
     source = source or _taken_up(journal, turns)
+    earlier_goal = source.account.earlier_goal if source else ""
+    if tasks[1:]:
+        earlier_goal = source.work.goal if source and not tasks[2:] else turns[tasks[-2]].prompt
+        source = None
     earlier = own or source
     stated = summary.stated(journal, turns, _still_stated(journal, turns, own, source), given)
-    task = -1 if source else topic.task_turn(turns)
+    task = -1 if source else tasks[-1]
     goal = source.work.goal if source else turns[task].prompt if turns else ""
     work = summary.filled_in(turns, goal, source.work if source else Work(), stated)
     if not (work.goal or conversation.host):
@@ -86,6 +91,7 @@ def draw_up(
         is_whole=transcripts.is_whole(conversation.transcript),
         diff=files.diff_shape(places, conversation.started, paths[:MAX_FILES]),
         full_record=full_record.digest(whole),
+        earlier_goal=excerpt(earlier_goal, MAX_ITEM),
     )
     record = Record(
         id=secrets.token_hex(6),
@@ -146,7 +152,7 @@ def seal_if_due(journal: Journal, reason: str) -> Verified | None:
             return seal(reading, reason, Work())
         if reason == "limit":  # It could do nothing with its handoff, so the next one should have it.
             for handoff in shelf.stored(journal.places)[:1]:
-                if handoff.id in journal.ids("received") - journal.ids("declined"):
+                if handoff.id in journal.held():
                     journal.add(NOTES, "declined", id=handoff.id)
                     handoff.release(shelf.DELIVERED)
         return None
@@ -185,7 +191,7 @@ def _still_stated(journal: Journal, turns: Sequence[Turn], own: Record | None, s
 
 
 def _taken_up(journal: Journal, turns: Sequence[Turn]) -> Record | None:
-    received = _stored(journal, journal.ids("received") - journal.ids("declined"))
+    received = _stored(journal, journal.held())
     return received if received and topic.carries_on(turns, received) else None
 
 

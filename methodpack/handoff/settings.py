@@ -13,14 +13,9 @@ SETTINGS: dict[str, dict[str, Any]] = {
 }
 
 
-def quota_mark(places: Places) -> float:
-    """Return the share of the quota, in percent, at which a handoff is sealed."""
-    value = _value(places, "quota_percent")
-    return float("inf") if value == "off" else int(value)
-
-
 def past_threshold(places: Places, used: float) -> bool:
-    return bool(used) and used >= quota_mark(places)
+    """Tell whether a share of the quota, in percent, calls for a handoff."""
+    return bool(used) and (mark := _value(places, "quota_percent")) != "off" and used >= int(mark)
 
 
 def request_limit(places: Places) -> int:

@@ -24,7 +24,7 @@ def stated(journal: Journal, turns: Sequence[Turn], earlier: Work, given: Work) 
     return replace(
         _lists([earlier, noted, given]),
         goal=excerpt(given.goal, MAX_PROSE) or earlier.goal,
-        plan=tuple(WorkStep(excerpt(step.text, MAX_ITEM), step.done) for step in plan[:MAX_ITEMS]),
+        plan=_cut(plan),
         next=_merged([given.next or earlier.next]),
         interfaces=_merged([given.interfaces or earlier.interfaces]),
         blockers=_merged([given.blockers or earlier.blockers]),
@@ -53,7 +53,7 @@ def filled_in(turns: Sequence[Turn], task: str, earlier: Work, stated: Work) -> 
         goal=excerpt(goal, MAX_MESSAGE),
         request="" if request == goal else excerpt(request, MAX_MESSAGE),
         reply=excerpt(reply, MAX_MESSAGE),
-        plan=tuple(WorkStep(excerpt(step.text, MAX_ITEM), step.done) for step in plan[:MAX_ITEMS]),
+        plan=_cut(plan),
         next=_merged([next(filter(None, upcoming), ())]),
         interfaces=stated.interfaces,
         blockers=stated.blockers,
@@ -85,6 +85,10 @@ def _tracked_plan(turns: Sequence[Turn]) -> tuple[WorkStep, ...]:
             text = old.text if old else task["text"]
             steps[task["id"]] = WorkStep(text, task["done"]) if text and not task["dropped"] else None
     return tuple(filter(None, steps.values()))
+
+
+def _cut(plan: Sequence[WorkStep]) -> tuple[WorkStep, ...]:
+    return tuple(WorkStep(excerpt(step.text, MAX_ITEM), step.done) for step in plan[:MAX_ITEMS])
 
 
 def _merged(lists: Iterable[Texts]) -> Texts:

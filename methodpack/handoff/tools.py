@@ -65,7 +65,7 @@ def server_for(places: Places) -> MCPServer:
     def status() -> str:
         """Read this workspace's latest handoff, and see whether it has been delivered."""
         with _explained():
-            latest = overview.standing(places, shelf.find(places, None)) if shelf.stored(places) else None
+            latest = next((overview.standing(places, each) for each in shelf.stored(places)), None)
         if latest is None:
             return "This workspace has no handoff."
         if latest.verified is None:

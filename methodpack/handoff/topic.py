@@ -11,7 +11,63 @@ from methodpack.handoff.record import Record
 OPENING = 12  # The turns among which the task is looked for, or more if the first edit comes later.
 LEAST_DISCOUNT = 0.5  # For a message that only talk has come before, however much of it.
 MAX_FOLLOWED = 200  # The turns in which its subjects are looked for.
+NEW_WORDS = 5  # A later message sets a task only if it has so many words that no one has used yet.
+STAYING = 4  # The turns after it, of which most must stay with its subject.
 BRIEF = 16  # A message narrower than this sets no task.
+
+
+def task_turns(turns: Sequence[Turn]) -> list[int]:
+    """Return the index of the turn that set the task, and those of any that set an unrelated one later."""
+    found = [task_turn(turns)]
+    said, edited, named = set[str](), set[str](), set[str]()
+    is_committed = False
+    for index, turn in enumerate(turns):
+        rest = turns[index : index + MAX_FOLLOWED]
+        is_due = index > found[-1] and edited and _is_apart(rest, edited, named)
+        if is_due and _is_a_task(rest, said, is_committed):
+            found.append(index)
+        said |= passages.words(_all_of(turn))
+        edited.update(turn.edited)
+        named |= _identifiers(turn)
+        is_committed = any(run.publishes for run in turn.runs) or (is_committed and not turn.edited)
+    return found
+
+
+def _is_apart(turns: Sequence[Turn], edited: set[str], named: set[str]) -> bool:
+    """Tell whether these turns work on other files and code than those before them."""
+    if not any(turn.edited for turn in turns) or any(not edited.isdisjoint(turn.edited) for turn in turns):
+        return False
+    return all(named.isdisjoint(_identifiers(turn)) for turn in turns[: 1 + STAYING])
+
+
+def _is_a_task(turns: Sequence[Turn], said: set[str], is_committed: bool) -> bool:
+    """Tell whether the first turn brings a new subject that is more than a chore in between.
+
+    It is if the next messages stay with it, or if it is the last and the work before it is committed.
+    """
+    first, following = turns[0], [each for each in turns[1 : 1 + STAYING] if says_much([each])]
+    asked = passages.words(first.prompt)
+    subject = asked - said
+    if len(subject) < max(NEW_WORDS, len(asked) / 2):
+        return False
+    # One word in common may be chance, unless a file is named after it.
+    files = passages.words(" ".join(path for turn in turns for path in turn.edited))
+    shared = (subject & passages.words(_all_of(turn)) for turn in following)
+    staying = sum(
+        bool(words & files or len(words) > 1 or {*first.edited} & {*turn.edited})
+        for turn, words in zip(following, shared, strict=True)
+    )
+    if not (first.calls or _position(turns, 0) > 1 or subject & files):
+        return False
+    if staying == len(following):
+        return bool(following) or is_committed
+    return staying >= max(2, len(following) * 0.6)
+
+
+def _identifiers(turn: Turn) -> set[str]:
+    """Return the paths and names of code in what was said. Acronyms and numbers belong to no one task."""
+    names = passages.names(" ".join([turn.prompt, *turn.replies]))
+    return {name for name in names if not (name.isupper() or name[0].isdigit())}
 
 
 def task_turn(turns: Sequence[Turn]) -> int:

@@ -17,9 +17,10 @@ def run_git(
     *,
     feed: bytes = b"",
     timeout: float | None = None,
+    aimed: Mapping[str, str] = {},
 ) -> subprocess.CompletedProcess[bytes] | None:
-    """None where there is no git to start."""
-    env = {name: value for name, value in env.items() if name not in _REPOSITORY_VARIABLES}
+    """None where there is no git to start. `aimed` sets such variables on purpose."""
+    env = {name: value for name, value in env.items() if name not in _REPOSITORY_VARIABLES} | {**aimed}
     try:
         return subprocess.run(
             ["git", *arguments], cwd=cwd, env=env, input=feed, capture_output=True, timeout=timeout

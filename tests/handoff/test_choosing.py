@@ -112,7 +112,9 @@ def test_another_worktree_sees_a_handoff_and_takes_it_when_asked(desk, from_main
     here, there = (desk, branch) if from_main else (branch, desk)
     work(here)
     assert [each["worktree"] for each in handoffs(there)] == [str(here.project)]
-    assert GOAL in there.run("handoff", "show").out
+    shown = there.run("handoff", "show")
+    assert GOAL in shown.out and "Changed since" not in shown.out
+    assert f"belongs to the worktree {here.project}" in shown.err
 
     reply = Talk(there).send("start")
     assert (context_of(reply), Talk(there).send("start")) == ("", {})
@@ -153,6 +155,7 @@ def test_requests_are_counted_only_where_the_host_shows_no_quota(desk, shows_quo
 
     assert [ASKED in context_of(each) for each in replies] == [False, False, not shows_quota, False]
     assert [each["reason"] for each in handoffs(desk)] == ([] if shows_quota else ["quota"])
+    assert ("5 requests, and your request_limit is 5" in replies[-1].get("systemMessage", "")) != shows_quota
 
 
 def test_a_request_limit_that_is_no_number_is_reported(desk):

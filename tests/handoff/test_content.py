@@ -74,6 +74,40 @@ def test_the_goal_is_the_message_that_set_the_task(turns):
     assert topic.task_turn(turns) == 1
 
 
+COUPONS = Turn("expired coupons still lower the cart total", ["They are refused now."], [EDIT])
+COMMIT = Turn(
+    "good, commit that", ["Done."], [{"run": {"command": "git commit -a", "failed": False, "error": ""}}]
+)
+INVOICES = Turn(
+    "invoices print umlauts as question marks for German customers", [], [{"paths": ["invoice.py"]}]
+)
+MORE = Turn("the footer of the invoice has that problem too", ["Mended."], [{"paths": ["invoice.py"]}])
+
+
+@pytest.mark.parametrize(
+    ("turns", "tasks"),
+    [
+        pytest.param([COUPONS, INVOICES, MORE], [0, 1], id="stayed with"),
+        pytest.param([COUPONS, COMMIT, INVOICES], [0, 2], id="after a commit"),
+        pytest.param([COUPONS, INVOICES], [0], id="perhaps a chore"),
+        pytest.param([COUPONS, INVOICES, MORE, Turn("now the rest", [], [EDIT])], [0], id="and back again"),
+    ],
+)
+def test_a_later_task_counts_if_it_is_unrelated_and_more_than_a_chore(turns, tasks):
+    assert topic.task_turns(turns) == tasks
+
+
+def test_a_second_task_becomes_the_goal_and_the_first_is_still_named(desk):
+    talk = Talk(desk)
+    for turn in (COUPONS, INVOICES, MORE):
+        talk.say(turn.prompt)
+        talk.edit(*turn.edited)
+
+    assert f"| Goal: {INVOICES.prompt}\n| Earlier goal, which may be finished: {COUPONS.prompt}\n" in shown(
+        desk
+    )
+
+
 @pytest.mark.parametrize("task_at", [0, 16])
 def test_the_task_is_found_before_or_after_a_long_talk(task_at):
     things = (

@@ -9,10 +9,10 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
-from methodpack.handoff import envelope, keys
+from methodpack.handoff import envelope, keys, shelf
 from methodpack.handoff.record import Patch
 from methodpack.runtime.places import locate
-from tests.handoff.talk import noise
+from tests.handoff.talk import handoffs, noise
 from tests.handoff.test_commands import exported, teammate
 from tests.machine import read, snapshot, write
 
@@ -80,6 +80,7 @@ CRLF = r"printf 'a\r\nb\r\n' > lib/dos.txt"
             "echo 'password = \"tulip77tulip\"' > f", "git mv f lib", id="renamed with an old secret"
         ),
         pytest.param("mv ../film .", "git mv film lib", id="renamed and large"),
+        pytest.param("mv ../film .", "mv film lib; seq 400000 > n", id="moved without git and large"),
         pytest.param("", "echo x > ./-", id="named as standard input"),
         pytest.param(
             f"echo '*.txt text eol=crlf' > lib/.gitattributes; {CRLF}",
@@ -109,11 +110,12 @@ def test_the_receiver_ends_up_with_the_senders_files(shop, committed, uncommitte
     assert checkout(receiver) == before
 
 
-def test_a_renamed_link_is_refused(shop):
+@pytest.mark.parametrize("move", ["git mv", "mv"])
+def test_a_renamed_link_is_refused(shop, move):
     (shop.project / "link").symlink_to("cart.py")
     shop.commit()
     exported(shop)
-    shop.git("mv", "link", "moved")
+    sh(shop, f"{move} link moved")
 
     assert "symbolic link" in shop.run("handoff", "export", "--patch", code=1).err
 
@@ -130,6 +132,28 @@ def test_a_signed_renaming_takes_nothing_from_outside_the_projects_files(shop, s
 
     assert "outside the project's files" in shop.run("handoff", "import", file, "--apply", code=1).err
     assert (shop.project / source).exists() and not (shop.project / "taken").exists()
+
+
+def test_a_plain_move_travels_as_one_and_leaves_the_senders_repository_alone(shop):
+    file, _ = exported(shop)
+    sh(shop, "mv cart.py basket.py")
+    before = snapshot(shop.project)
+
+    shop.run("handoff", "export", "--patch", "-o", file)
+
+    assert b"rename from cart.py" in base64.b64decode(json.loads(read(file))["record"]["patch"]["diff"])
+    assert snapshot(shop.project) == before
+
+
+def test_undoing_an_import_with_its_patch_does_what_the_advice_says(pair):
+    _, file, receiver = pair
+    before = checkout(receiver)
+    assert "takes back the patch and the import" in receiver.run("handoff", "import", file, "--apply").out
+    shelf.waiting(locate(receiver.env, str(receiver.project))).claim(shelf.DELIVERED)
+
+    receiver.run("undo")
+
+    assert (checkout(receiver), handoffs(receiver)) == (before, [])
 
 
 def test_a_patch_that_does_not_fit_changes_nothing(pair):
