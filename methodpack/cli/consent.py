@@ -87,13 +87,13 @@ def _files(
             yield (
                 path,
                 f"{path}{' is new' * bool(before)}:",
-                [f"{'+' * bool(before)}{each}" for each in _lines(new)],
+                [f"{'+' * bool(before)}{each}" for each in lines_of(new)],
             )
         else:
             yield (
                 path,
                 f"{path} has changed:",
-                list(difflib.unified_diff(_lines(old), _lines(new), lineterm=""))[2:],
+                list(difflib.unified_diff(lines_of(old), lines_of(new), lineterm=""))[2:],
             )
     if unchanged:
         yield "", f"{count(unchanged, 'file')} as you allowed before", []
@@ -105,6 +105,6 @@ def _rank(code: Code, path: str) -> tuple[bool, bool, str]:
     return path not in code.named, not is_beside, path
 
 
-def _lines(data: bytes) -> list[str]:
+def lines_of(data: bytes) -> list[str]:
     # Only at line feeds, as a shell splits them, so that any other control character shows.
     return data.decode(errors="replace").replace("\r\n", "\n").removesuffix("\n").split("\n")

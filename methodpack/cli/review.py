@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from methodpack.cli import changes, session
+from methodpack.cli import changes, consent, session
 from methodpack.cli.options import AllowSource, Json
 from methodpack.cli.output import as_json, printable, say, verbatim
 from methodpack.intent.lockfile import Pin
@@ -96,5 +96,4 @@ def _texts(code: Code | None) -> dict[str, bytes]:
 def _lines(data: bytes | None) -> list[str]:
     if data and b"\0" in data:
         return [f"(a binary file of {len(data)} bytes, SHA-256 {digest(data)})"]
-    # Only at line feeds, as a shell splits them, so that any other control character shows.
-    return data.decode(errors="replace").replace("\r\n", "\n").removesuffix("\n").split("\n") if data else []
+    return consent.lines_of(data) if data else []

@@ -57,11 +57,14 @@ class _Package(Struct, frozen=True):
         return self.local_path or join(self.repo_url, self.virtual_path)
 
     @property
+    def folder(self) -> str:
+        return self.key.rstrip("/").rpartition("/")[2]
+
+    @property
     def hook_owners(self) -> set[str]:
         """The names under which apm may have recorded its hooks."""
-        folder = self.key.rstrip("/").rpartition("/")[2]
-        names = (f"_local/{folder}",) if self.local_path else (self.key, f"{self.host}/{self.key}")
-        return {each.lower() for each in (*names, folder)}
+        names = (f"_local/{self.folder}",) if self.local_path else (self.key, f"{self.host}/{self.key}")
+        return {each.lower() for each in (*names, self.folder)}
 
     def is_named_by(self, dependency: object) -> bool:
         """Tell whether an entry of the manifest, in any of its spellings, means this package."""
@@ -91,7 +94,7 @@ def find(disk: Disk, scope: str, loose: Mapping[str, tuple[str, ...]]) -> Iterat
         hooks = apm_hooks.removals(disk, top, package.hook_owners)
         found = Found(
             "plugin",
-            package.key.rstrip("/").rpartition("/")[2],
+            package.folder,
             "apm",
             _source(package),
             subs=("", "skills", ".apm/skills"),
