@@ -75,7 +75,7 @@ def on_start(event: Event, places: Places, store: FactStore) -> Reply:
     source, last_seen = event["payload"].get("source"), _last_seen(event, places, store)
     store.trim()
     with _attending(event, places, store) as board:
-        _look_around(board, places)
+        _look_around(board, places, is_digest=True)
         # After /clear Gemini drops the text, so the first prompt takes it.
         if not event["injects"] or source == "clear":
             _set_briefed(board, False)
@@ -93,7 +93,7 @@ def on_prompt(event: Event, places: Places, store: FactStore) -> Reply:
     before = _previous(event, places, store)
     with _attending(event, places, store) as board:
         activity.prompted(board, payloads[0]["prompt"])
-        _look_around(board, places)
+        _look_around(board, places, is_digest=not (before and before.prompts and not before.ended))
         if not _set_briefed(board, True):
             return {"context": _digest(board, 0)}
         if before and before.ended and before.prompts:  # Most hosts send no start event on resuming.
@@ -207,11 +207,11 @@ def _set_briefed(board: Board, briefed: bool) -> bool:
     return bool(seat and seat.briefed)
 
 
-def _look_around(board: Board, places: Places) -> None:
+def _look_around(board: Board, places: Places, is_digest: bool) -> None:
     """Have the worker catch up with what the user did in git, and give it a moment if that could matter."""
     store, desk, now = board
     roster.request(store, desk.worktree, desk.root, now, desk.conversation)
-    if board.untold(board.impacts()):
+    if briefing.needs_worker(board, is_digest):
         errands.start_worker(store, places)
         errands.wait_for(store, desk.worktree, WORKER_WAIT)
 

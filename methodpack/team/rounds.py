@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from methodpack.errors import Refusal
 from methodpack.runtime import private
 from methodpack.runtime.places import Places
-from methodpack.team import arrivals, failures, handoffs, identity, roster
+from methodpack.team import arrivals, failures, following, handoffs, identity, roster
 from methodpack.team.board import Board
 from methodpack.team.facts import FileClaim, InterfaceChange, TaskTake, Touch
 from methodpack.team.local_facts import Errand, KnownWorktree
@@ -82,6 +82,7 @@ def _survey(store: FactStore, places: Places, errand: Errand) -> None:
         return
     if not os.path.isdir(errand.root):
         _abandon(store, known)
+        following.follow_removed(store, places.env, known, time.time())
     elif os.path.exists(f"{errand.root}/.git"):
         board = Board(store, identity.desk_at(places, errand.root), time.time())
         _save(store, Survey(board, places, errand, known).run().but(surveyed=board.now))
@@ -116,4 +117,3 @@ def _abandon(store: FactStore, known: KnownWorktree) -> None:
         for take in store.all(TaskTake, known.project):
             if take.worktree == known.id and not take.returned:
                 roster.give_back(store, take)
-        store.remove(known)
