@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-hosts bench demo demo-team docs
+.PHONY: test test-postgres test-hosts bench bench-hub demo demo-team docs
 
 test: .venv/ready
 	$(BIN)/ruff check .
@@ -10,6 +10,10 @@ test: .venv/ready
 	$(BIN)/mypy --package benchmarks
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto
+
+# The hub's tests again, on a throwaway PostgreSQL. tests/hub/postgres.py says where it looks for one.
+test-postgres: .venv/ready
+	$(BIN)/python -m tests.hub.postgres $(BIN)/pytest tests/hub -n 2 $(ARGS)
 
 # Extra pytest arguments go in ARGS: make test-hosts ARGS='-k codex'
 # Nothing is run again but for the races of the hosts themselves, which tests/hosts/races.py names.
@@ -20,6 +24,9 @@ test-hosts: .venv/ready
 # Options go in ARGS: make bench ARGS=--help. Silent, so that the output is only the report.
 bench: .venv/ready
 	@$(BIN)/python -m benchmarks $(ARGS)
+
+bench-hub: .venv/ready
+	@$(BIN)/python -m benchmarks.hub $(ARGS)
 
 docs: .venv/ready
 	$(BIN)/python -m docs.generate_commands

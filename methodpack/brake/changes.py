@@ -55,6 +55,13 @@ def release(
     return list(filter(is_meant, [*brakes, *named.values()]))
 
 
+def swap(plan: Plan, lifted: Sequence[Brake], added: Sequence[Brake]) -> None:
+    """Change the brakes that came from a team's hub. Their reasons tell them from the user's own."""
+    path, gone = brakes_file(plan.places), {(each.key, each.reason) for each in (*lifted, *added)}
+    kept = [each for each in _read(plan, path, Brake) if (each.key, each.reason) not in gone]
+    _write(plan, path, [*added, *kept])
+
+
 def lift(plan: Plan, stopping: Sequence[BudgetStanding]) -> None:
     """Keep these budgets from stopping anything for the rest of their period."""
     if periods := {each.budget: each.period for each in stopping}:

@@ -113,6 +113,15 @@ class Ledger:
         )
         return [Share(os.fsdecode(name or "").removesuffix("/"), *figures) for name, *figures in rows]
 
+    def daily_shares(self, since: str) -> list[Share]:
+        """Return each conversation's usage on each day."""
+        rows = self._database.execute(
+            "SELECT session, sum(tokens), count(*), max(time) FROM messages JOIN origins USING (id)"
+            f" WHERE time >= ? GROUP BY session, {GROUPS['day']}",
+            (since,),
+        )
+        return list(map(Share._make, rows))
+
     def first_at_mark(self, standing: BudgetStanding) -> bool:
         """Return True to one caller in each period, and again once the budget has been changed."""
         if self._is_copy:

@@ -68,6 +68,12 @@ def shares(places: Places, by: str, since: str) -> list[Share]:
         return ledger.shares(by, since)
 
 
+def daily_shares(places: Places, since: str) -> list[Share]:
+    with open_ledger(places) as ledger:
+        _catch_up(ledger, places, time.monotonic() + 4 * READING_SECONDS)
+        return ledger.daily_shares(since)
+
+
 def _standing(ledger: Ledger, places: Places, budget: Budget) -> BudgetStanding:
     if budget.task:
         return ledger.standing_over(holders.tenures(places.state, budget.task), budget, audit.now())

@@ -45,7 +45,7 @@ def take(
     json: Json = False,
 ) -> None:
     """Take a task for this conversation, or from a plain shell for this worktree."""
-    show(lambda board, _: task_queue.take(board, task), json)
+    show(lambda board, places: task_queue.take(board, places, task), json)
 
 
 @task_app.command(epilog='Example: methodpack task step "Write the migration"')

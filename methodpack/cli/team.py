@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from methodpack.cli import session
+from methodpack.cli import session, team_hub
 from methodpack.cli.options import Json
 from methodpack.cli.output import as_json, say
 from methodpack.errors import Refusal
@@ -22,6 +22,7 @@ team_app = typer.Typer(
     epilog="Example: methodpack team status",
     no_args_is_help=True,
 )
+team_app.add_typer(team_hub.app)
 app.add_typer(team_app, name="team")
 
 TARGET = "An area, a path or a glob."
@@ -227,7 +228,8 @@ def unmute(target: Muted, json: Json = False) -> None:
 
 @team_app.command(epilog="Example: methodpack team sync")
 def sync(json: Json = False) -> None:
-    """Share this worktree's edits and commits now, those made by hand too."""
+    """Share this worktree's edits and commits now, those made by hand too, and exchange with any hub."""
     if not shortcuts.is_active(session.here(), PACK):
         raise Refusal("the team pack is dormant here, so nothing is shared", "Run `methodpack attach` first.")
     show(lambda board, _: reports.status(board), json, fresh=True, discover=True)
+    team_hub.exit_if_unreached()

@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from msgspec import Struct
 
 from methodpack.errors import Refusal
+from methodpack.handoff import teammates
 from methodpack.handoff.shelf import trust_file
 from methodpack.runtime import private
 from methodpack.runtime.files import read_config
@@ -82,7 +83,7 @@ def trusted(places: Places) -> dict[str, str]:
 def signers(places: Places) -> dict[str, str]:
     """Return every key whose handoffs are accepted, with its name."""
     own = own_key(places)
-    return trusted(places) | ({public_text(own): OWN} if own else {})
+    return {**teammates.keys_here(places), **trusted(places)} | ({public_text(own): OWN} if own else {})
 
 
 def with_trust(places: Places, key: str, name: str | None) -> bytes | None:

@@ -42,7 +42,9 @@ def lines(database: HubDatabase, choice: FactChoice) -> Iterator[bytes]:
             rows = connection.execute(
                 select(table).where(*conditions), execution_options={"yield_per": BATCH}
             )
-            yield from (msgspec.json.encode(ArchiveRow(table.name, row._asdict())) for row in rows)
+            name, columns = str(table.name), list(map(str, table.c.keys()))  # They are subclasses of `str`.
+            for row in rows:
+                yield msgspec.json.encode(ArchiveRow(name, dict(zip(columns, row, strict=True))))
     yield msgspec.json.encode(ArchiveRow(""))
 
 

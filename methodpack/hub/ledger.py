@@ -57,7 +57,7 @@ class ProjectLedger:
 
     def store(self, fact: TeamFact, machine: str = "", audience: str = "") -> bool:
         """Store a fact, unless it is another person's or no later than the one that is there."""
-        if len(body := msgspec.json.encode(vars(fact))) > MAX_FACT:
+        if len(body := msgspec.json.encode(fact.as_json())) > MAX_FACT:
             raise UnfitFact(f"it is over {MAX_FACT // 2**10} KB")
         # From the clock, so that numbers stay above every reader's cursor after a backup is restored.
         number = max(self.head + 1, int(self.now * 10**6))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from methodpack.errors import Refusal, unknown
 from methodpack.handoff.record import Work
 from methodpack.runtime.places import Places
-from methodpack.team import DAY, arguments, globs, identity, reports, wording
+from methodpack.team import DAY, arguments, globs, identity, joins, reports, wording
 from methodpack.team.board import Board
 from methodpack.team.consulting import TeamReport, shown
 from methodpack.team.facts import KINDS, FileClaim, Presence, QueuedTask, TeamDecision, TeamMessage
@@ -173,7 +173,7 @@ def _rename(board: Board, places: Places, word: str) -> TeamReport:
             [f"Saved {name}, but {now[1]} outranks that here."], reports.whoami(board, places).data
         )
     with store:
-        for project in store.projects():
+        for project in set(store.projects()) - {each.project for each in joins.read(places)}:
             for _, fact in store.outgoing(KINDS.values(), project):
                 is_to_me = isinstance(fact, TeamMessage | QueuedTask) and fact.to == former
                 if changes := {

@@ -13,6 +13,7 @@ from methodpack.team import DAY, HOUR, MINUTE, globs, identity
 from methodpack.team.board import Board
 from methodpack.team.desk import Desk, storable
 from methodpack.team.facts import Presence
+from methodpack.team.hub_facts import Teammate
 from methodpack.team.rules import presence
 
 T = TypeVar("T")
@@ -80,7 +81,7 @@ def addressee(board: Board, word: str) -> Addressee:
         return Addressee(desk.person if word.lower() == "me" else identity.EVERYONE)
     known = sorted(store.all(Presence, desk.project), key=lambda each: not presence.is_live(each, now))
     owners = (name for names in desk.settings.owners.values() for name in names)
-    people = {desk.person, *owners, *(each.person for each in known)}
+    people = {desk.person, *owners, *(each.person for each in (*known, *store.all(Teammate, desk.project)))}
     if word.lower() in people:
         return Addressee(word.lower())
     if each := next((each for each in known if word.lower() in (each.name.lower(), each.id)), None):

@@ -3,17 +3,18 @@
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 from methodpack.handoff.record import timestamp
 from methodpack.runtime.pack_code import warn
 from methodpack.runtime.places import Places
-from methodpack.team import PACK, identity, roster, shortcuts
+from methodpack.team import PACK, identity, joins, roster, shortcuts
 from methodpack.team.board import Board
 from methodpack.team.facts import TeamFact
 from methodpack.team.local_facts import KnownWorktree
 from methodpack.team.opening import opened
+from methodpack.team.store import FactStore
 
 _TIMES = ("time", "started", "until")
 _INNER = (
@@ -51,7 +52,7 @@ def of_host(places: Places) -> Places:
 def consulted(places: Places, fresh: bool = False, discover: bool = False) -> Iterator[Board]:
     """Yield the caller's board. If `fresh`, git is asked first, and with `discover` new work is shared."""
     desk, now = identity.desk_at(places), time.time()
-    with opened(places.state) as store:
+    with opened(places.state) as store, _linked(store, places, desk.project):
         roster.sweep(store, places, desk.project, now)
         named = {value for name, value in places.env.items() if name.endswith(("_SESSION_ID", "_THREAD_ID"))}
         if each := roster.caller(store, desk, named, now):
@@ -68,3 +69,11 @@ def consulted(places: Places, fresh: bool = False, discover: bool = False) -> It
             for problem in rounds.run(store, places, stale_after=0):
                 warn(f"This may be out of date: {problem}. {problem.hint}")
         yield Board(store, desk, time.time())
+
+
+def _linked(store: FactStore, places: Places, project: str) -> AbstractContextManager[None]:
+    if (join := joins.of_project(places, project)) is None:
+        return nullcontext()
+    from methodpack.team.link import exchanging  # With an HTTP client.
+
+    return exchanging.around(store, places, join)

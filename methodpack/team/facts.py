@@ -16,6 +16,7 @@ from methodpack.team.values import TeamValue
 class TeamFact(TeamValue):
     KEPT_FOR = 7 * DAY
     SHARED = True
+    remote = False  # Set on a copy from another machine. It is no field, so it is never sent.
 
     id: str  # No other fact of its kind has it.
     project: str

@@ -75,7 +75,8 @@ def seal(board: Board, places: Places, reason: str, given: Work, as_of: float = 
     work = _joined(stated, said if desk.settings.send_turns else Work(), objective)
     notes = tuple(each for each in work.notes if each.startswith(_TO_ALL))
     # A handoff that was taken up can have passed on the user's own words as its goal and constraints.
-    work = replace(work, goal=excerpt(work.goal.partition("\n")[0], MAX_LENGTH), constraints=(), notes=notes)
+    goal = excerpt(work.goal.partition("\n")[0], MAX_LENGTH)
+    work = replace(work, goal=goal, request="", reply="", constraints=(), notes=notes)
     shared = envelope.sign(
         replace(record, work=work, account=Account(), patch=None), keys.signing_key(places, False)
     )

@@ -1,4 +1,4 @@
-"""The doctor's checks: the settings, the store, the worker and the last failure. They write nothing."""
+"""The doctor's checks: the settings, the store, the hubs, the worker and the last failure."""
 
 import os
 import sqlite3
@@ -9,14 +9,15 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from methodpack.doctor.check import AUTOMATIC, Check, failed
-from methodpack.errors import too_new
+from methodpack.errors import Refusal, too_new
 from methodpack.runtime import pack_code
 from methodpack.runtime.places import Places
 from methodpack.runtime.quick_json import parse
 from methodpack.runtime.repositories import main_of
-from methodpack.team import DAY, MINUTE, errands, failures, opening, settings_files, wording
+from methodpack.team import DAY, MINUTE, errands, failures, joins, opening, settings_files, wording
+from methodpack.team.contact import HubContact
 from methodpack.team.local_facts import Errand
-from methodpack.team.store import VERSION, store_file
+from methodpack.team.store import VERSION, FactStore, store_file
 
 STUCK_AFTER = 2 * MINUTE
 _SYNC = "Run `methodpack team sync`, which does its work and shows any error."
@@ -25,7 +26,12 @@ _SYNC = "Run `methodpack team sync`, which does its work and shows any error."
 def checks(places: Places) -> Iterator[Check]:
     for problem in settings_files.read([places.project, main_of(places.project)]).problems:
         yield Check("team-settings", "warning", str(problem), problem.hint)
-    yield from _store(places.state)
+    yield from (of_store := list(_store(places.state)))
+    if os.path.exists(joins.joins_file(places)) and all(each.severity != "error" for each in of_store):
+        try:
+            yield from _hubs(places)
+        except Refusal as error:
+            yield failed("team-hub", error)
     if os.path.exists(aside := opening.damaged_file(places.state)):
         yield Check("team-store", "warning", f"a damaged store was set aside as {aside}", "Delete that file.")
     yield _worker(places)
@@ -43,6 +49,10 @@ def mend(places: Places) -> None:
     """Set a damaged store aside, and forget the failures."""
     if any(each.fix == AUTOMATIC for each in _store(places.state)):
         opening.set_aside(places.state, os.stat(store_file(places.state)).st_ino)
+    if os.path.exists(joins.joins_file(places)):
+        with suppress(Refusal), opening.opened(places.state) as store, store:
+            for each in store.all(HubContact, ""):
+                store.put(each.but(returned="", returned_at=0))
     with suppress(FileNotFoundError):
         os.unlink(failures.log_file(places.state))
 
@@ -51,10 +61,8 @@ def _store(state: str) -> Iterator[Check]:
     if not os.path.exists(path := store_file(state)):
         yield Check("team-store", "ok", "no conversation has been seen yet")
         return
-    # Without a write-ahead log there is no writer, and SQLite need not leave one behind for this reader.
-    how = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"{Path(path).as_uri()}?{how}", uri=True)) as database:
+        with closing(sqlite3.connect(_to_read(path), uri=True)) as database:
             if database.execute("PRAGMA user_version").fetchone()[0] > VERSION:
                 yield failed("team-store", too_new(path))
                 return
@@ -70,6 +78,20 @@ def _store(state: str) -> Iterator[Check]:
     oldest = min((parse(body)["time"] for (body,) in rows), default=time.time())
     if time.time() - oldest > STUCK_AFTER:
         yield Check("team-worker", "warning", f"work has waited for it since {wording.moment(oldest)}", _SYNC)
+
+
+def _to_read(path: str) -> str:
+    # Without a write-ahead log there is no writer, and SQLite need not leave one behind for this reader.
+    return f"{Path(path).as_uri()}?{'mode=ro' if os.path.exists(f'{path}-wal') else 'immutable=1'}"
+
+
+def _hubs(places: Places) -> Iterator[Check]:
+    from methodpack.team.link import diagnosis  # With an HTTP client.
+
+    yield from diagnosis.of_joins(places)
+    if os.path.exists(path := store_file(places.state)):
+        with closing((store := FactStore(places.state, opening.PATIENCE, _to_read(path))).database):
+            yield from diagnosis.of_contacts(places, store)
 
 
 def _worker(places: Places) -> Check:

@@ -46,6 +46,10 @@ class GitHistory(NamedTuple):
         """Return nothing before the first commit."""
         return self.resolve("HEAD")
 
+    def first_commit(self) -> str:
+        """Return nothing before there is one."""
+        return self._text("rev-list", "--first-parent", "--max-parents=0", "HEAD", may_fail=True).strip()
+
     def resolve(self, word: str) -> str:
         return self._text(
             "rev-parse", "-q", "--verify", "--end-of-options", f"{word}^{{commit}}", may_fail=True

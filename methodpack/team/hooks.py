@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
 
-from methodpack.runtime import claude_events
+from methodpack.runtime import claude_events, gate
 from methodpack.runtime.pack_code import Event, Reply
 from methodpack.runtime.places import Places, git_root, slashed
 from methodpack.team import (
@@ -25,6 +25,8 @@ from methodpack.team import (
     wording,
 )
 from methodpack.team.board import Board
+from methodpack.team.contact import HubContact
+from methodpack.team.desk import Desk
 from methodpack.team.facts import Presence
 from methodpack.team.local_facts import Seat
 from methodpack.team.opening import PATIENCE, DamagedFacts, opened
@@ -33,6 +35,7 @@ from methodpack.team.store import FactStore, store_file
 
 LONG_TURN = MINUTE
 WORKER_WAIT = 1.5  # Seconds, and only when an impact may be out of date.
+HUB_AT_START, HUB_AT_PROMPT = 3, 1.5  # Seconds at most, in a project that has joined a hub.
 _ONLY_LOOK = ("Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch", "Skill")
 
 Handler = Callable[[Event, Places, FactStore], Reply]
@@ -57,7 +60,7 @@ def _hook(handler: Handler) -> Callable[[Event, Places], Reply]:
 
 
 @contextmanager
-def _attending(event: Event, places: Places, store: FactStore) -> Iterator[Board]:
+def _attending(event: Event, places: Places, store: FactStore, hub_wait: float = 0) -> Iterator[Board]:
     """Record the sign of life. Afterwards, start the worker if there is something for it to do."""
     desk, now, session = identity.desk_at(places), time.time(), str(event["session"])
     wiring = shortcuts.wiring_of(event, places)
@@ -65,7 +68,10 @@ def _attending(event: Event, places: Places, store: FactStore) -> Iterator[Board
         each = roster.attend(store, desk, event["host"], session, str(event["transcript"]), now)
         roster.sweep(store, places, desk.project, now)
         desk = roster.seated(desk, store.get(Presence, each.id) or each)
-        shortcuts.leave(store, places, wiring, session, desk, now)
+        if not _remote_brake(event, places, store, desk):
+            shortcuts.leave(store, places, wiring, session, desk, now)
+    if hub_wait and errands.refresh(store, places, desk.project, hub_wait):
+        now = time.time()
     yield Board(store, desk, now)
     errands.start_worker(store, places)
 
@@ -74,7 +80,7 @@ def _attending(event: Event, places: Places, store: FactStore) -> Iterator[Board
 def on_start(event: Event, places: Places, store: FactStore) -> Reply:
     source, last_seen = event["payload"].get("source"), _last_seen(event, places, store)
     store.trim()
-    with _attending(event, places, store) as board:
+    with _attending(event, places, store, HUB_AT_PROMPT if source == "compact" else HUB_AT_START) as board:
         _look_around(board, places, is_digest=True)
         # After /clear Gemini drops the text, so the first prompt takes it.
         if not event["injects"] or source == "clear":
@@ -91,7 +97,7 @@ def on_prompt(event: Event, places: Places, store: FactStore) -> Reply:
     if not (payloads := claude_events.payloads(shortcuts.wiring_of(event, places).dialect, event)):
         return {}
     before = _previous(event, places, store)
-    with _attending(event, places, store) as board:
+    with _attending(event, places, store, HUB_AT_PROMPT) as board:
         activity.prompted(board, payloads[0]["prompt"])
         _look_around(board, places, is_digest=not (before and before.prompts and not before.ended))
         if not _set_briefed(board, True):
@@ -107,6 +113,8 @@ def before_tool(event: Event, places: Places, store: FactStore) -> Reply:
     wiring, now, session = shortcuts.wiring_of(event, places), time.time(), str(event["session"])
     desk = identity.desk_at(places)
     desk = desk.but(conversation=roster.conversation_id(desk, event["host"], session))
+    if halt := _remote_brake(event, places, store, desk):
+        return halt
     tool, paths = calls.files_of(wiring.dialect, str(event["tool"]), event["input"], places.cwd)
     manners = wiring.manners().during(event["payload"], places.env)
     for board, inner in _by_worktree(Board(store, desk, now), places, paths):
@@ -139,8 +147,8 @@ def after_tool(event: Event, places: Places, store: FactStore) -> Reply:
         each = activity.called(board, arguments, edited_here)
         if tool not in _ONLY_LOOK:
             roster.request(store, board.desk.worktree, board.desk.root, board.now, each.id)
-        if not event["injects"]:
-            return {}
+        if (halt := _remote_brake(event, places, store, board.desk)) or not event["injects"]:
+            return halt
         is_long = board.now - each.turn_since >= LONG_TURN
         is_subagent = event["payload"].get("agent_id")  # It would use up what is meant for its parent.
         urgent = "" if is_subagent else briefing.inbox(board, only_urgent=True, with_impacts=is_long)
@@ -182,6 +190,16 @@ def on_status(event: Event, places: Places, store: FactStore) -> Reply:
     return {"notice": digest.status_line(board.others(), impacts, len(board.unread()), board.now)}
 
 
+def _remote_brake(event: Event, places: Places, store: FactStore, desk: Desk) -> Reply:
+    """Stop for a brake from the hub as far as this pack's hooks can, where the brake pack's are missing."""
+    standing = store.get(HubContact, desk.project)
+    brakes = standing.brakes if standing and not standing.staleness(time.time()) else ()
+    reasons = {reason for _, session, reason in brakes if session in ("", event["session"])}
+    if not reasons or gate.delivering_scope(gate.read_cards(places, "brake"), event["host"]):
+        return {}
+    return {"halt": f"Stopped by methodpack: the brake is on ({'; '.join(sorted(reasons))}). End your turn."}
+
+
 def _previous(event: Event, places: Places, store: FactStore) -> Presence | None:
     """Return the conversation as it stood before this event."""
     name = roster.conversation_id(identity.desk_at(places), event["host"], str(event["session"]))
@@ -193,9 +211,19 @@ def _last_seen(event: Event, places: Places, store: FactStore) -> float:
 
 
 def _digest(board: Board, last_seen: float) -> str:
-    if board.now - last_seen <= 12 * HOUR:
-        return briefing.opening(board, digest.DELTA, last_seen)
-    return briefing.opening(board, digest.FULL)
+    """Return it, with a last line if the hub's news is old. A hub's refusal is always told."""
+    standing, line = board.store.get(HubContact, board.desk.project), ""
+    if standing and standing.is_shut_out():
+        line = (
+            f'methodpack: nothing is shared with the team: "{standing.error}". `methodpack doctor` says more.'
+        )
+    elif standing and (standing.error or standing.staleness(board.now)):
+        heard = wording.moment(standing.heard) if standing.heard else "never"
+        line = f"The team's hub last answered: {heard}. News from other machines may be out of date."
+    is_recent = board.now - last_seen <= 12 * HOUR
+    limit = (digest.DELTA if is_recent else digest.FULL) - len(line) - bool(line)
+    text = briefing.opening(board, limit, last_seen * is_recent)
+    return "\n".join(filter(None, [text, line])) if text or (standing and standing.is_shut_out()) else ""
 
 
 def _set_briefed(board: Board, briefed: bool) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from methodpack.team import DAY
 from methodpack.team.facts import KINDS, TeamFact
@@ -14,6 +14,9 @@ class Teammate(TeamFact):
     KEPT_FOR = 3650 * DAY
 
     key: str  # The public key that signs its handoffs.
+
+    def subjects(self) -> Sequence[str]:
+        return (self.person,)
 
 
 class RemoteBrake(TeamFact):

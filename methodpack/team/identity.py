@@ -12,8 +12,9 @@ from methodpack.runtime.places import Places
 from methodpack.runtime.redaction import excerpt
 from methodpack.runtime.repositories import main_of
 from methodpack.runtime.shapes import fits
-from methodpack.team import checkouts, settings_files
+from methodpack.team import checkouts, joins, settings_files
 from methodpack.team.desk import Desk
+from methodpack.team.joins import Join
 
 FORMAT = 1
 PERSON_VARIABLES = ("METHODPACK_PERSON", "RELAY_DEV")
@@ -33,22 +34,43 @@ def desk_at(places: Places, root: str = "") -> Desk:
     """Return the desk of a shell in a worktree, by default the one here."""
     root, saved = root or places.project, _saved(places)
     settings = settings_files.read([root, main_of(root)]).settings
-    origin = checkouts.origin(root)
-    is_folder = os.path.isabs(origin)
-    repository = f"{os.path.basename(origin)}#{digest(saved['machine'], origin)[:8]}" if is_folder else origin
+    repository, join = _repository(places, root)
+    project = project_name(settings.project) or repository
+    # A repository that only names a joined project must neither read its facts nor add to them.
+    project = join.project if join else repository if joins.of_project(places, project) else project
     return Desk(
-        project=excerpt(settings.project or repository, 200),
-        repository=excerpt(repository, 200),
+        project=project,
+        repository=repository,
         root=root,
         worktree=digest(saved["machine"], root),
         branch=excerpt(checkouts.branch(root), 100),
-        person=person(places, root)[0],
+        person=join.person if join else _own_name(places, root)[0],
         settings=settings,
     )
 
 
+def project_name(word: str) -> str:
+    return excerpt(" ".join(word.split()), 200)
+
+
+def _repository(places: Places, root: str) -> tuple[str, Join | None]:
+    """Return its name and its join. One that joined without a remote keeps its name when it gets one."""
+    machine = _saved(places)["machine"]
+    names = [
+        excerpt(f"{os.path.basename(each)}#{digest(machine, each)[:8]}" if os.path.isabs(each) else each, 200)
+        for each in (checkouts.origin(root), main_of(root))
+    ]
+    joined = ((name, each) for each in joins.read(places) for name in names if name in each.repositories)
+    return next(joined, (names[0], None))
+
+
 def person(places: Places, root: str) -> tuple[str, str]:
     """Return the user's name, and where it comes from."""
+    join = _repository(places, root)[1]
+    return (join.person, "the hub's invitation") if join else _own_name(places, root)
+
+
+def _own_name(places: Places, root: str) -> tuple[str, str]:
     saved = _saved(places)
     login = checkouts.email(root, places.home, places.env).partition("@")[0]
     sources = (
@@ -68,6 +90,9 @@ def handle(word: str) -> str:
 
 
 def save_person(places: Places, name: str) -> None:
+    if join := _repository(places, places.project)[1]:
+        cause = f"the hub at {join.url} knows you as {join.person}"
+        raise Refusal(cause, "For another name, join again with an invitation in that name.")
     _write(places, {**_saved(places), "person": name})
 
 

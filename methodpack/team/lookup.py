@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from methodpack.team import marks, processes
+from methodpack.team import contact, marks, processes
 from methodpack.team.desk import Desk
 from methodpack.team.facts import FileClaim, InterfaceChange, Presence, ReadReceipt, Touch, WorktreeFact
 from methodpack.team.globs import covers
@@ -43,8 +43,9 @@ def collisions_on(store: FactStore, desk: Desk, path: str, now: float) -> list[C
         return []
     seen = sightings(store, desk, touches)
     arrived = {each.id for each in touches if each.id in seen and seen[each.id].arrived}
+    stale = contact.staleness(store, desk.project, now) if any(each.remote for each in facts) else 0
     return collisions.on_path(
-        desk, path, facts, presences_of(store, facts), arrived, store.all(Mute, desk.project), now
+        desk, path, facts, presences_of(store, facts), arrived, store.all(Mute, desk.project), now, stale
     )
 
 

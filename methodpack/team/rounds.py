@@ -10,6 +10,7 @@ from methodpack.runtime import private
 from methodpack.runtime.places import Places
 from methodpack.team import arrivals, failures, following, handoffs, identity, roster
 from methodpack.team.board import Board
+from methodpack.team.errands import start_sender
 from methodpack.team.facts import FileClaim, InterfaceChange, TaskTake, Touch
 from methodpack.team.local_facts import Errand, KnownWorktree
 from methodpack.team.store import FactStore
@@ -54,6 +55,7 @@ def run(store: FactStore, places: Places, stale_after: float = STALE_AFTER) -> l
             for each in handoffs.due(store, places, project, time.time()):
                 with carrying_on():
                     handoffs.seal_unasked(store, places, each)
+    start_sender(store, places)
     return problems
 
 

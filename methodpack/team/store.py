@@ -45,11 +45,11 @@ def store_file(state: str) -> str:
 class FactStore:
     """`with store:` is a transaction that has the store to itself. One may stand inside another."""
 
-    def __init__(self, state: str, patience: float) -> None:
+    def __init__(self, state: str, patience: float, uri: str = "") -> None:
         self.state = state
         if not os.path.isfile(path := store_file(state)):  # SQLite would make one that everyone can read.
             raise FileNotFoundError(path)
-        self.database = Connection(path, timeout=patience, isolation_level=None)
+        self.database = Connection(uri or path, timeout=patience, isolation_level=None, uri=bool(uri))
         self._depth = 0
 
     def version(self) -> int:
@@ -112,19 +112,26 @@ class FactStore:
         return is_news
 
     def outgoing(
-        self, kinds: Iterable[type[TeamFact]], project: str, after: int = 0
+        self, kinds: Iterable[type[TeamFact]], project: str, after: int = 0, limit: int = -1
     ) -> list[tuple[int, TeamFact]]:
         """Return what this machine has written for others, in order, each with a number to go on after."""
         known = {kind.__name__: kind for kind in kinds}
-        query = (
-            "SELECT number, kind, body FROM facts WHERE number > ? AND +project = ? AND outgoing ORDER BY 1"
-        )
-        rows = self.database.execute(query, (after, project))
-        return [(number, known[kind](**parse(body))) for number, kind, body in rows if kind in known]
+        query = f"""SELECT number, kind, body FROM facts WHERE number > ? AND +project = ? AND outgoing
+            AND +kind IN ({", ".join("?" * len(known))}) ORDER BY 1 LIMIT ?"""
+        rows = self.database.execute(query, (after, project, *known, limit))
+        return [(number, known[kind](**parse(body))) for number, kind, body in rows]
+
+    def last_number(self) -> int:
+        return int(self.database.execute("SELECT coalesce(max(number), 0) FROM facts").fetchone()[0])
 
     def remove(self, fact: TeamFact) -> None:
         """Forget a local fact. A shared one is withdrawn instead."""
         self.database.execute("DELETE FROM facts WHERE kind = ? AND id = ?", (type(fact).__name__, fact.id))
+
+    def remove_merged(self, kinds: Iterable[type[TeamFact]], project: str) -> None:
+        """Forget the copies that came from elsewhere."""
+        query = "DELETE FROM facts WHERE project = ? AND kind = ? AND NOT outgoing"
+        self.database.executemany(query, ((project, kind.__name__) for kind in kinds))
 
     def projects(self) -> list[str]:
         return [row[0] for row in self.database.execute("SELECT DISTINCT project FROM facts")]

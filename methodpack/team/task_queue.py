@@ -1,13 +1,19 @@
-"""The task queue. Each change reads and writes in one transaction, so a task has one taker."""
+"""The task queue. Each change reads and writes in one transaction, so a task has one taker.
 
+Between machines, the hub decides who that is.
+"""
+
+from collections.abc import Collection
 from typing import Any
 
 from methodpack.errors import Refusal
 from methodpack.runtime import holders
-from methodpack.team import arguments, identity, roster, wording
+from methodpack.runtime.places import Places
+from methodpack.team import arguments, identity, joins, roster, wording
 from methodpack.team.board import Board
 from methodpack.team.consulting import TeamReport, shown
 from methodpack.team.facts import Presence, QueuedTask, TaskOutcome, TaskTake
+from methodpack.team.joins import Join
 from methodpack.team.local_facts import Seat
 from methodpack.team.rules import collisions, digest, messages, tasks
 from methodpack.team.rules.tasks import TaskStanding
@@ -36,27 +42,57 @@ def listing(board: Board, with_closed: bool = False) -> TeamReport:
     return TeamReport(lines or ["The queue is empty."], {"tasks": list(map(_json, found))})
 
 
-def take(board: Board, word: str = "") -> TeamReport:
-    store, desk, now = board
-    with store:
-        if (found := find(board, word) if word else tasks.next_for(board.tasks(), desk)) is None:
-            raise Refusal("no open task is meant for you", "`methodpack task list` shows the queue.")
-        if found.stage != "open":
-            holder = f" by {wording.author(found.take)}" if found.take and found.is_held else ""
-            raise Refusal(
-                f"task {found.task.id} is {'taken' if holder else found.stage}{holder}", "Take another."
-            )
-        if not messages.is_for(found.task, desk) and found.task.to != desk.person:
-            raise Refusal(f"task {found.task.id} is meant for {found.task.to}", "Take another.")
-        number = found.take.number + 1 if found.take else 1
-        name = identity.digest(found.task.id, number, desk.conversation or desk.worktree)
-        made = store.put(
-            TaskTake(id=name, task=found.task.id, number=number, steps=found.steps, **desk.signed(now))
+def take(board: Board, places: Places, word: str = "") -> TeamReport:
+    if join := joins.of_project(places, board.desk.project):
+        made = _granted(board, places, join, word)
+        with board.store:
+            _hold(board, made)
+    else:
+        with board.store:
+            _hold(board, made := _next_take(board, word))
+    return _report(board, made.task)
+
+
+def _next_take(board: Board, word: str, passed: Collection[str] = ()) -> TaskTake:
+    _, desk, now = board
+    queue = (each for each in board.tasks() if each.task.id not in passed)
+    if (found := find(board, word) if word else tasks.next_for(queue, desk)) is None:
+        raise Refusal("no open task is meant for you", "`methodpack task list` shows the queue.")
+    if found.stage != "open":
+        holder = f" by {wording.author(found.take)}" if found.take and found.is_held else ""
+        raise Refusal(
+            f"task {found.task.id} is {'taken' if holder else found.stage}{holder}", "Take another."
         )
-        seat = store.get(Seat, desk.conversation)
-        holders.record(store.state, made.task, seat.session if seat else "", desk.root)
-        _retitle(board, made)
-    return _report(board, found.task.id)
+    if not messages.is_for(found.task, desk) and found.task.to != desk.person:
+        raise Refusal(f"task {found.task.id} is meant for {found.task.to}", "Take another.")
+    number, name = found.take.number + 1 if found.take else 1, identity.new_id() + identity.new_id()
+    return TaskTake(id=name, task=found.task.id, number=number, steps=found.steps, **desk.signed(now))
+
+
+def _granted(board: Board, places: Places, join: Join, word: str) -> TaskTake:
+    """Return a take that the hub has accepted. Whoever comes second there asks for the next task."""
+    from methodpack.team.link.exchanging import HubExchange  # With an HTTP client.
+    from methodpack.team.link.wire import HubRefusal
+
+    exchange, passed = HubExchange(board.store, places, join), set[str]()
+    try:
+        if exchange.standing.error or exchange.has_waiting():
+            exchange.run()
+        while cause := exchange.propose(made := _next_take(board, word, passed)):
+            if word:
+                raise Refusal(cause, "Take another.")
+            passed.add(made.task)
+    except HubRefusal as error:
+        hint = f"{error.hint} Then see in `methodpack task list` whether you have it."
+        raise Refusal(f"only the hub can give a task, and {error}", hint) from None
+    return made
+
+
+def _hold(board: Board, made: TaskTake) -> None:
+    store, desk, _ = board
+    seat = store.get(Seat, desk.conversation)
+    holders.record(store.state, made.task, seat.session if seat else "", desk.root)
+    _retitle(board, store.put(made))
 
 
 def step(board: Board, text: str, is_done: bool = False, word: str = "") -> TeamReport:

@@ -171,7 +171,7 @@ def _add_tasks(server: MCPServer, places: Places) -> None:
     @tool
     def task_take(id: str = "") -> str:
         """Take a task, by default the most urgent one that is meant for you or for anyone."""
-        return _answer(places, lambda board, _: task_queue.take(board, id))
+        return _answer(places, lambda board, here: task_queue.take(board, here, id))
 
     @tool
     def task_step(step: str = "", done: bool = False, id: str = "") -> str:

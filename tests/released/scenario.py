@@ -4,6 +4,8 @@
 to it, and changes nothing that is there.
 """
 
+from tests.hub.site import Site
+from methodpack.hub.settings import DATABASE_VARIABLE
 import json
 import shlex
 import time
@@ -40,6 +42,7 @@ def play(machine):
         _braking,
         _shopping,
         _teaming,
+        _joining,
         _failing,
     ):
         chapter(machine, run)
@@ -195,6 +198,18 @@ def _teaming(machine, run):
     name = machine.run("task", "list", "--json").json["tasks"][0]["id"]
     run("methodpack task drop ID --json", task=name)
     run("methodpack task done ID --json", task=name)
+
+
+def _joining(machine, run):
+    with Site(machine.root) as site:
+        machine.env[DATABASE_VARIABLE] = site.env[DATABASE_VARIABLE] = str(machine.root / "hub.sqlite")
+        run("methodpack hub invite priya --json")
+        run("methodpack team join ID --json", task=f"{site.serve().url} {site.invite('sam')}")
+        run("methodpack hub members --json")
+        run("methodpack team leave --json")
+        run("methodpack hub revoke sam --json")
+        run("methodpack hub purge --person sam --json")
+    run("methodpack team outbox --json")
 
 
 def _failing(machine, run):

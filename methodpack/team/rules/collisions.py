@@ -25,7 +25,7 @@ class Collision(TeamValue):
     fact: WorktreeFact  # The claim or the touch.
 
     def is_hard(self) -> bool:
-        return isinstance(self.fact, FileClaim) and self.fact.hard
+        return isinstance(self.fact, FileClaim) and self.fact.hard and self.action == "deny"
 
     def key(self) -> str:
         """Return what is told only once: this level, with this person or conversation, on this file."""
@@ -77,6 +77,7 @@ def on_path(
     arrived: Collection[str],
     mutes: Sequence[Mute],
     now: float,
+    staleness: int = 0,
 ) -> list[Collision]:
     """Return the collisions, the gravest first. `arrived` has the ids of the touches in the branch."""
     found = []
@@ -89,7 +90,8 @@ def on_path(
         else:
             level = _level(desk, fact, presences.get(fact.conversation), fact.id in arrived, now)
         if level:
-            found.append(Collision(path=path, level=level, action=_action(desk, level, fact), fact=fact))
+            action = _lowered(_action(desk, level, fact), staleness * fact.remote)
+            found.append(Collision(path=path, level=level, action=action, fact=fact))
     heard = (each for each in found if each.is_hard() or not is_muted(mutes, path, each.fact))
     return sorted((each for each in heard if each.action != "off"), key=gravity)
 
@@ -118,3 +120,9 @@ def _action(desk: Desk, level: str, fact: Touch | FileClaim) -> str:
     action = desk.settings.collision[level]
     on_my_branch = desk.branch and fact.branch == desk.branch and fact.worktree != desk.worktree
     return "ask" if (level, action) == ("hot", "context") and on_my_branch else action
+
+
+def _lowered(action: str, steps: int) -> str:
+    """What a hub said a while ago may have ended since. It is still told, but blocks nothing."""
+    place = ACTIONS.index(action)
+    return ACTIONS[max(place - steps, min(place, ACTIONS.index("context")))]

@@ -1,0 +1,129 @@
+"""team join, leave, rotate and outbox. Each imports the link itself, which other team commands do without."""
+
+from typing import Annotated
+
+import typer
+
+from methodpack.cli import session
+from methodpack.cli.options import Json
+from methodpack.cli.output import as_json, count, printable, say, verbatim
+from methodpack.runtime import gate
+from methodpack.team import PACK, contact, identity, joins
+from methodpack.team.joins import Join
+from methodpack.team.opening import opened
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: methodpack team join https://hub.example.com mpi_5f1c --share usage")
+def join(
+    url: Annotated[str, typer.Argument(metavar="URL", help="The hub's address.")] = "",
+    code: Annotated[str, typer.Argument(metavar="CODE", help="From `methodpack hub invite`.")] = "",
+    share: Annotated[
+        list[str] | None,
+        typer.Option("--share", metavar="WHAT", help="Also share `usage`, `audit` or `none`. Repeatable."),
+    ] = None,
+    allow_http: Annotated[
+        bool, typer.Option("--allow-http", help="Allow plain HTTP to another machine.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Share this project with a hub. Without URL and CODE, add this repository or change --share."""
+    from methodpack.team.link import client, exchanging, joining, records
+
+    places = session.here()
+    url = url and client.address(url, allow_http)
+    if url and not code:
+        raise typer.BadParameter("give the invitation's code after the address", param_hint="CODE")
+    with opened(places.state) as store:
+        made = joining.join(store, places, url, code.strip(), share or ())
+        with exchanging.around(store, places, made):
+            records.gather(store, places, made)
+        others = joining.left_out(store, places, made)
+    if json:
+        as_json(_shown(made))
+    else:
+        say(printable(f"{made.hub_project} is shared with {made.url}. You are {made.person} there."))
+        say(f"Token usage and audit: {' and '.join(made.share) + ' shared' if made.share else 'not shared'}.")
+    notes = [
+        f"{root} names this project too. Run `methodpack team join` there to share it." for root in others
+    ]
+    if not gate.read_cards(places, PACK):
+        notes.append("No agent takes part until you run `methodpack install team`.")
+    if not gate.read_cards(places, "brake"):
+        notes.append("To count tokens and to brake shell commands too, run `methodpack install brake`.")
+    for note in notes:
+        say(note, "yellow", err=True)
+
+
+@app.command(epilog="Example: methodpack team leave")
+def leave(json: Json = False) -> None:
+    """Stop sharing this project, end this machine's token, and forget what came from the hub."""
+    from methodpack.team.link import joining
+
+    places = session.here()
+    with opened(places.state) as store:
+        old, problem = joining.leave(store, places)
+    if json:
+        as_json({**_shown(old), "hub_told": problem is None})
+    else:
+        say(f"{printable(old.hub_project)} is no longer shared with {old.url}.")
+    if problem:
+        command = f"methodpack hub revoke {old.person} --machine {old.machine}"
+        say(f"The hub was not told ({problem}). Its operator can run `{command}`.", "yellow", err=True)
+
+
+@app.command(epilog="Example: methodpack team rotate")
+def rotate() -> None:
+    """Replace this machine's token now, as happens by itself every 30 days."""
+    from methodpack.team.link import exchanging, joining, tokens
+
+    places = session.here()
+    with opened(places.state) as store:
+        exchanging.HubExchange(store, places, tokens.rotate(places, joining.current(places))).run()
+    say("This machine has a new token, and the old one has ended.")
+
+
+@app.command(epilog="Example: methodpack team outbox --all")
+def outbox(
+    every: Annotated[bool, typer.Option("--all", help="Also what has been sent.")] = False, json: Json = False
+) -> None:
+    """Show exactly what would be sent to the hub, before joining too. It sends nothing."""
+    from methodpack.team.link import client, joining
+    from methodpack.team.link.outbox import parcel, waiting
+
+    places = session.here()
+    found = joins.of_project(places, identity.desk_at(places).project) or joining.proposed(places)
+    with opened(places.state) as store:
+        standing = contact.of(store, found.project, found.machine)
+        parcels = [parcel(found, each) for _, each in waiting(store, found, 0 if every else standing.sent)]
+    if json:
+        facts = [{"kind": each.kind, "fact": each.fact} for each in parcels]
+        as_json({"hub": found.url, "facts": facts, "error": standing.error})
+        return
+    for each in parcels:
+        verbatim(printable(client.encoded(each).decode()))
+    where = f"for {found.url}" if found.url else "that a hub would get, if this project joined one"
+    say(f"{count(len(parcels), 'fact')} {where}.", err=True)
+    if standing.error:
+        say(f"The last attempt failed: {standing.error}. {standing.fix}", "yellow", err=True)
+
+
+def exit_if_unreached() -> None:
+    """End with 1 if the hub was not reached. The command has said why."""
+    places = session.here()
+    if found := joins.of_project(places, identity.desk_at(places).project):
+        with opened(places.state) as store:
+            if contact.of(store, found.project, found.machine).error:
+                raise typer.Exit(1)
+
+
+def _shown(each: Join) -> dict[str, object]:
+    return {
+        "hub": each.url,
+        "project": each.hub_project,
+        "person": each.person,
+        "machine": each.machine,
+        "repositories": sorted(each.repositories.values()),
+        "share": list(each.share),
+    }

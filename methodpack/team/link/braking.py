@@ -1,0 +1,84 @@
+"""Turning the brakes that were put on at the hub into this machine's own."""
+
+import time
+from collections.abc import Collection, Iterator
+
+from methodpack.runtime import audit, gate
+from methodpack.runtime.places import Places
+from methodpack.runtime.repositories import main_of
+from methodpack.team import contact, identity, roster, wording
+from methodpack.team.express import Shortcut
+from methodpack.team.hub_facts import BrakeAnswer, RemoteBrake
+from methodpack.team.joins import Join
+from methodpack.team.local_facts import KnownWorktree, Seat
+from methodpack.team.store import FactStore
+
+Applied = tuple[str, ...]  # As in `HubContact.brakes`.
+
+
+def obey(store: FactStore, places: Places, join: Join) -> None:
+    """Put each brake on once, so that `brake off` still has the last word here, and lift it with the hub."""
+    ours = (each for each in store.all(RemoteBrake, join.project) if each.person in (join.person, "all"))
+    standing = [each for each in ours if not each.conversation or store.get(Seat, each.conversation)]
+    wanted = {one for each in standing for one in _as_applied(store, each)}
+    applied = set(map(tuple, contact.of(store, join.project, join.machine).brakes))
+    if wanted != applied:
+        _swap(places, applied - wanted, wanted - applied)
+        with store:
+            contact.note(store, join.project, join.machine, time.time(), brakes=sorted(wanted))
+            for shortcut in store.all(Shortcut, ""):  # The quick way before an edit knows of no brake.
+                store.remove(shortcut)
+    for brake in standing:
+        name = identity.digest(join.machine, brake.id)
+        if not (old := store.get(BrakeAnswer, name)) or old.of_version != brake.version:
+            store.put(
+                BrakeAnswer(
+                    id=name,
+                    project=join.project,
+                    person=join.person,
+                    time=time.time(),
+                    of=brake.id,
+                    of_version=brake.version,
+                    problem=shortfall(store, places, join.project, brake.conversation),
+                )
+            )
+
+
+def shortfall(store: FactStore, places: Places, project: str, conversation: str = "") -> str:
+    """Return why a brake may not stop every call of this machine's conversations, or of one."""
+    hosts = {
+        each.host
+        for each in roster.live(store, project, time.time())
+        if conversation in ("", each.id)
+        and (seat := store.get(Seat, each.id))
+        and not gate.delivering_scope(gate.read_cards(places._replace(project=seat.root), "brake"), each.host)
+    }
+    return f"the brake pack is not installed for {', '.join(sorted(hosts))}" if hosts else ""
+
+
+def _as_applied(store: FactStore, brake: RemoteBrake) -> Iterator[Applied]:
+    # Its version is the hub's time in milliseconds. So a brake that is put on again is a new one.
+    when = time.strftime(audit.TIME_FORMAT, time.gmtime(min(brake.version // 1000, 2**33)))
+    reason = wording.one_line(
+        f"put on by {brake.by} at the hub, {when}" + f': "{brake.reason}"' * bool(brake.reason)
+    )
+    if seat := store.get(Seat, brake.conversation):
+        yield "", seat.session, reason
+    else:
+        yield from ((main_of(each.root), "", reason) for each in store.all(KnownWorktree, brake.project))
+
+
+def _swap(places: Places, lifted: Collection[Applied], added: Collection[Applied]) -> None:
+    from methodpack.brake import changes, urgent  # With the installer's journal, and seldom needed.
+    from methodpack.brake.brakes import Brake
+
+    def as_brakes(applied: Collection[Applied]) -> list[Brake]:
+        return [Brake(root, session, reason, audit.now(), bool(root)) for root, session, reason in applied]
+
+    gone, new = as_brakes(lifted), as_brakes(added)
+    urgent.run(
+        places, "brakes from the team's hub", lambda plan: changes.swap(plan, gone, new), dry_run=False
+    )
+    for prefix, each in (*(("released at the hub: ", one) for one in gone), *(("", one) for one in new)):
+        detail = prefix + (each.target if prefix else each.description)
+        audit.record(places, "brake", detail, project=each.project, session=each.session)
