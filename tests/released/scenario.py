@@ -4,15 +4,15 @@
 to it, and changes nothing that is there.
 """
 
-from tests.hub.site import Site
-from methodpack.hub.settings import DATABASE_VARIABLE
 import json
 import shlex
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from methodpack.hub.settings import DATABASE_VARIABLE
 from tests.brake.agent import Agent, claude
+from tests.hub.site import Site
 from tests.machine import Machine, edit, numbered, skill_text, write
 from tests.team.crew import Mate
 
