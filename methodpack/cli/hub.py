@@ -239,7 +239,7 @@ def purge(
         say(f"{'Would delete' if dry_run else 'Deleted'} {count(deleted, 'fact')}.")
 
 
-@hub_app.command(epilog="Example: methodpack hub service > ~/.config/systemd/user/methodpack-hub.service")
+@hub_app.command(epilog="Example: methodpack hub service --retention 90d")
 def service(
     listen: Listen = settings.USUAL_ADDRESS,
     database: Database = "",
