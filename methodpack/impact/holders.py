@@ -1,11 +1,11 @@
 """Finding the files whose text holds a name."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from methodpack.impact.syntax import word_pattern
 
-MANY_SEARCHES = 25  # After which it pays to boil each text down to its words.
+MANY_WORDS = 20  # For more, it is quicker to split each text into its words than to search it for each.
 _WORD = re.compile(rb"[\w$]+")
 _SPACED = bytes(each if _WORD.match(bytes([each])) else ord(" ") for each in range(256))
 
@@ -13,25 +13,22 @@ _SPACED = bytes(each if _WORD.match(bytes([each])) else ord(" ") for each in ran
 class Holders:
     def __init__(self, texts: Mapping[str, bytes]) -> None:
         self._texts = texts
-        self._words: dict[str, bytes] = {}
-        self._found: dict[str, list[str]] = {}
+        self._found: dict[bytes, list[str]] = {}
+
+    def expect(self, words: Iterable[str]) -> None:
+        """Look for all of these in one pass, if they are many."""
+        wanted = {each for word in words if _WORD.fullmatch(each := word.encode(errors="replace"))}
+        if len(wanted) > MANY_WORDS:
+            self._found |= {each: [] for each in wanted}
+            for path, text in self._texts.items():
+                for each in wanted.intersection(text.translate(_SPACED).split()):
+                    self._found[each].append(path)
 
     def of(self, word: str) -> list[str]:
-        if word not in self._found:
-            self._found[word] = self._search(word)
-        return self._found[word]
-
-    def _search(self, word: str) -> list[str]:
-        piece, whole = word.encode(errors="replace"), word_pattern(word)
-        if len(self._found) < MANY_SEARCHES or not _WORD.fullmatch(piece):
-            return [path for path, text in self._texts.items() if piece in text and whole.search(text)]
-        self._words = self._words or {path: _words_of(text) for path, text in self._texts.items()}
-        spaced = b" %s " % piece
-        return [path for path, words in self._words.items() if spaced in words]
-
-
-def _words_of(text: bytes) -> bytes:
-    return b" ".join((b"", *set(text.translate(_SPACED).split()), b""))
+        if (piece := word.encode(errors="replace")) not in self._found:
+            whole, texts = word_pattern(word), self._texts.items()
+            self._found[piece] = [path for path, text in texts if piece in text and whole.search(text)]
+        return self._found[piece]
 
 
 def member_pattern(word: str) -> re.Pattern[bytes]:

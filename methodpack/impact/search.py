@@ -5,7 +5,8 @@ with the files that their imports lead through, are parsed.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Container, Iterable, Sequence
 
 from methodpack.impact import index as stored
 from methodpack.impact.change import ExportChange
@@ -15,10 +16,12 @@ from methodpack.impact.index import Index
 from methodpack.impact.languages import GO, TYPESCRIPT, Language, language_of
 from methodpack.impact.names import IMPORTS
 from methodpack.impact.questions import Question, is_new_name, question
+from methodpack.impact.syntax import word_pattern
 from methodpack.impact.tracing import Tracer
 from methodpack.impact.worktree import Worktree, folder_of
 
-COMMON = 200  # When more files than this hold a name, a quicker and rougher test comes before the parser.
+# When more files than these hold a top-level name or a member's, a quicker test comes before the parser.
+FEW, COMMON = 10, 200
 HEAVY = 2 * 2**20  # Bytes, beyond which it is quicker to follow every import than to parse in vain.
 
 
@@ -41,16 +44,17 @@ def dependents(root: str, changed: Sequence[ExportChange], cache: str) -> dict[s
 
 
 def _dependents(index: Index, changed: Sequence[ExportChange]) -> dict[str, list[ExportChange]]:
-    searches: dict[Language, Search] = {}
-    found: dict[str, list[ExportChange]] = {}
-    for change in dict.fromkeys(changed):
-        if is_new_name(change, changed):
-            continue
+    by_language: dict[Language, list[ExportChange]] = {}
+    for change in (each for each in dict.fromkeys(changed) if not is_new_name(each, changed)):
         language = language_of(change.path) or TYPESCRIPT  # Which can import JSON, GraphQL and the like.
-        if language not in searches:
-            searches[language] = Search(index, language)
-        for path in searches[language].users(change) - {change.path}:
-            found.setdefault(path, []).append(change)
+        by_language.setdefault(language, []).append(change)
+    found: dict[str, list[ExportChange]] = {}
+    for language, group in by_language.items():
+        search = Search(index, language)
+        search.holders.expect(word for change in group for word in search.words(change))
+        for change in group:
+            for path in search.users(change) - {change.path}:
+                found.setdefault(path, []).append(change)
     return dict(sorted(found.items()))
 
 
@@ -64,21 +68,32 @@ class Search:
         self.texts = {path: index.worktree.text(path) for path in paths}
         self.holders = Holders(self.texts)
 
-    def users(self, change: ExportChange) -> set[str]:
-        if change.symbol.startswith("*") and change.kind == "added":
-            return set()
-        if change.symbol and not change.symbol.startswith("*"):
-            return self._answer(question(self.tracer, change), change.path)
-        names = exported_names(change.path, self.texts.get(change.path, b""))
-        users = {
-            path for name in names for path in self.users(ExportChange(change.path, name, "changed", "", ""))
-        }
-        if names and self.tracer.language is GO:  # An import names the package, of which this is one file.
-            return users
-        return users | {*self._importers(change.path)}
+    def words(self, change: ExportChange) -> list[str]:
+        """Return the names that a change is about."""
+        if _is_whole(change):
+            return exported_names(change.path, self.texts.get(change.path, b""))
+        return change.symbol.split(".")
 
-    def _answer(self, asked: Question, origin: str) -> set[str]:
-        waiting = [(path, asked.word) for path in self._candidates(asked.word, origin, asked.owner)]
+    def users(self, change: ExportChange) -> set[str]:
+        if not _is_whole(change):
+            return self._answer(question(self.tracer, change), change.path)
+        if change.symbol and change.kind == "added":
+            return set()
+        names = self.words(change)
+        # In Go an import names the package, of which this is one file.
+        users = set() if names and self.tracer.language is GO else self._importers(change.path)
+        for name in names:
+            asked = question(self.tracer, ExportChange(change.path, name, "changed", "", ""))
+            users |= self._answer(asked, change.path, users)
+        return users
+
+    def _answer(self, asked: Question, origin: str, known: Container[str] = ()) -> set[str]:
+        """Return the dependents. Those that are `known` are read only if they may export it renamed."""
+        renamed = re.compile(word_pattern(asked.word).pattern + rb"\s+as\s|exports")
+        paths = self._candidates(asked.word, origin, asked.owner)
+        waiting = [
+            (path, asked.word) for path in paths if path not in known or renamed.search(self.texts[path])
+        ]
         seen, searched = set(waiting), {asked.word}
         roles: dict[str, set[str]] = {}
         while waiting:
@@ -107,8 +122,11 @@ class Search:
             paths = self.holders.of(word)
         if len(paths) > COMMON and owner:
             paths = self._near(paths, word, owner, origin)
-        elif len(paths) > COMMON:
-            paths = self._reaching(paths, origin, word)
+        elif len(paths) > FEW and not owner:
+            # In `shop.money.price`, the way can lead through modules that neither hold the word nor a star.
+            dotted = f".{word}".encode(errors="replace")
+            unsure = [path for path in paths if len(paths) <= COMMON and dotted in self.texts[path]]
+            paths = sorted({*self._reaching(paths, origin, word), *unsure})
         if owner and sum(len(self.texts[path]) for path in paths) > HEAVY:
             paths = self._reaching(paths, origin)
         return paths
@@ -154,12 +172,19 @@ class Search:
     def _spellings(self, imported: str) -> list[bytes]:
         return [os.fsencode(each) for each in self.tracer.modules.spellings(imported)]
 
-    def _importers(self, imported: str) -> Iterator[str]:
-        for path in self._spelling(imported):
-            uses = self.index.mentions(path, IMPORTS).uses
-            sites = (site for use in uses for site in self.tracer.named(path, use.chain, use.at))
-            if any(not each.symbol and imported in self.tracer.modules.files(each.path) for each in sites):
-                yield path
+    def _importers(self, imported: str) -> set[str]:
+        likely = {path for path in self._spelling(imported) if imported in self._glimpsed(path, "")}
+        return likely if len(likely) > COMMON else {path for path in likely if self._imports(path, imported)}
+
+    def _imports(self, path: str, imported: str) -> bool:
+        uses = self.index.mentions(path, IMPORTS).uses
+        sites = (site for use in uses for site in self.tracer.named(path, use.chain, use.at))
+        return any(not each.symbol and imported in self.tracer.modules.files(each.path) for each in sites)
+
+
+def _is_whole(change: ExportChange) -> bool:
+    """Whether it is of the whole file, or of all that the file takes from another."""
+    return not change.symbol or change.symbol.startswith("*")
 
 
 def _counts(path: str, roles: set[str], asked: Question) -> bool:

@@ -32,16 +32,32 @@ def look(board: Board, places: Places, known: KnownWorktree) -> KnownWorktree:
     git = GitHistory(desk.root, places.env)
     arrived = set(_merged(store, git, known.examined_at, work)) if work else set()
     arrived.update(_held(git, [each for each in changes if each.repository == desk.repository], arrived))
-    waiting = [each for each in changes if each.id not in arrived]
-    wanted = [interfaces.as_changes(each.path, each.symbols) for each in waiting]
-    users = interfaces.dependents(desk.root, places.state, wanted)
-    edited = {each.path for each in store.about(Touch, desk.project, f"@{desk.worktree}")}
     with store:
         for fact in (each for each in work if each.id in arrived or isinstance(each, Touch)):
-            _note(board, fact, fact.id in arrived, [])
-        for change, paths in zip(waiting, users, strict=True):
-            _note(board, change, False, _foremost(paths, edited, desk.settings))
+            _note(board, fact, fact.id in arrived)
+    _find_dependents(board, places, known, [each for each in changes if each.id not in arrived])
     return known.but(sighted=inputs)
+
+
+def _find_dependents(
+    board: Board, places: Places, known: KnownWorktree, changes: Sequence[InterfaceChange]
+) -> None:
+    """Search again only after a commit, or an edit of a file that has a word to do with the change."""
+    store, desk, _ = board
+    texts = {path: marks.content(f"{desk.root}/{path}") or b"" for path in known.examined if changes}
+    outdated = []
+    for change in changes:
+        words = interfaces.words_of(change, marks.content(f"{desk.root}/{change.path}"))
+        related = [pair for pair in known.examined.items() if any(each in texts[pair[0]] for each in words)]
+        seen = store.get(Sighting, lookup.sighting_id(desk, change))
+        basis = identity.digest(known.examined_at, change.mark, change.revision, related)
+        if not seen or seen.basis != basis:
+            outdated.append((change, basis))
+    wanted = [interfaces.as_changes(each.path, each.symbols) for each, _ in outdated]
+    users = interfaces.dependents(desk.root, places.state, wanted)
+    edited = {each.path for each in store.about(Touch, desk.project, f"@{desk.worktree}")}
+    for (change, basis), paths in zip(outdated, users, strict=True):
+        _note(board, change, False, _foremost(paths, edited, desk.settings), basis)
 
 
 def _merged(store: FactStore, git: GitHistory, head: str, work: Sequence[FileWork]) -> Iterator[str]:
@@ -110,11 +126,11 @@ def _line(fact: FileWork) -> tuple[str, ...]:
     return type(fact).__name__, fact.worktree, fact.branch, fact.path
 
 
-def _note(board: Board, fact: FileWork, arrived: bool, dependents: list[str]) -> None:
+def _note(board: Board, fact: FileWork, arrived: bool, users: Sequence[str] = (), basis: str = "") -> None:
     store, desk, now = board
     old = store.get(Sighting, name := lookup.sighting_id(desk, fact))
     is_usual = old is None and isinstance(fact, Touch) and not arrived
-    if not is_usual and (old and (old.mark, old.arrived, old.dependents)) != (fact.mark, arrived, dependents):
+    if not is_usual and (old and (old.mark, old.arrived, old.basis)) != (fact.mark, arrived, basis):
         store.put(
             Sighting(
                 id=name,
@@ -122,7 +138,8 @@ def _note(board: Board, fact: FileWork, arrived: bool, dependents: list[str]) ->
                 of=fact.id,
                 mark=fact.mark,
                 arrived=arrived,
-                dependents=dependents,
+                dependents=users,
+                basis=basis,
                 project=desk.project,
                 worktree=desk.worktree,
             )

@@ -54,6 +54,17 @@ def dependents(root: str, state: str, wanted: Sequence[Sequence[impact.ExportCha
     ]
 
 
+def words_of(change: InterfaceChange, content: bytes | None) -> set[bytes]:
+    """Return pieces of text, one of which stands in a file that uses the change by its own names."""
+    symbols = [each["symbol"] for each in change.symbols]
+    if not symbols or any(each.startswith("*") for each in symbols):
+        symbols += [each.symbol for each in impact.changes(change.path, None, content)]
+    folder, _, name = change.path.rpartition("/")
+    stem = name.partition(".")[0]
+    module = folder.rpartition("/")[2] if stem in ("index", "__init__") else stem
+    return {word.encode(errors="replace") for each in (*symbols, module) for word in each.split(".")}
+
+
 def is_in(change: InterfaceChange, base: bytes | None, content: bytes | None) -> bool:
     """Tell whether a file holds the change, be it among others, rebased or squashed."""
     if marks.of_content(content) == change.mark:

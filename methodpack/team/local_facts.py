@@ -68,6 +68,7 @@ class Sighting(LocalFact):
     mark: str  # The fact's, when it was looked at.
     arrived: bool
     dependents: Sequence[str] = ()
+    basis: str = ""  # A digest of what they were worked out from.
 
     def subjects(self) -> Sequence[str]:
         return (*self.dependents, f"@{self.worktree}")

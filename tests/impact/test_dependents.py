@@ -13,7 +13,8 @@ PRICE = "export function price(cents: number) {}\nexport function other() {}\n"
 def _both_ways_to_pick_files(request, monkeypatch):
     if request.param == "common names":
         monkeypatch.setattr(search, "COMMON", 0)
-        monkeypatch.setattr(holders, "MANY_SEARCHES", 0)
+        monkeypatch.setattr(holders, "MANY_WORDS", 0)
+        monkeypatch.setattr(search, "FEW", 0)
 
 
 def expected(files):
@@ -255,3 +256,14 @@ def test_go(project):
     assert project.of_edit("money/price.go", "b int", "b string") == {"d/method.go"}
     assert project.of_edit("money/cart.go", "Size int", "Size uint") == {"e/literal.go"}
     assert project.of_file("money/price.go") == {*expected(files), "d/method.go"}
+
+
+def test_a_name_is_followed_through_a_module_that_a_package_offers(project, monkeypatch):
+    monkeypatch.setattr(search, "COMMON", 200)
+    files = {
+        "shop/__init__.py": "from . import money",
+        "shop/money/__init__.py": "from . import prices",
+        "shop/money/prices.py": "def price(cents): pass",
+        "yes.py": "import shop\nshop.money.prices.price(1)",
+    }
+    check(project, files, "shop/money/prices.py", "cents", "cents, tax")

@@ -2,8 +2,20 @@
 
 import pytest
 
+from methodpack import impact
 from tests.machine import write
-from tests.team.crew import AFTER, AT_ONCE, BEFORE, BILLING, INVOICES, SIGNATURE, STOCK, Mate, eventually
+from tests.team.crew import (
+    AFTER,
+    AT_ONCE,
+    BEFORE,
+    BILLING,
+    FILES,
+    INVOICES,
+    SIGNATURE,
+    STOCK,
+    Mate,
+    eventually,
+)
 
 AREAS = """
 [areas]
@@ -75,11 +87,11 @@ def test_an_impact_ends_when_it_is_in_my_branch_or_acknowledged(shop, way):
     author.edits(BILLING, AFTER)
     author.edits("db/schema.prisma", "model Invoice { currency String }\n")
     author.commits()
-    (impact,) = reader.team("impacts")["impacts"]
-    assert [each["path"] for each in impact["changes"]] == ["db/schema.prisma", BILLING]
+    (found,) = reader.team("impacts")["impacts"]
+    assert [each["path"] for each in found["changes"]] == ["db/schema.prisma", BILLING]
 
     if way == "ack":
-        reader.team("impacts", "--ack", impact["id"][:5])
+        reader.team("impacts", "--ack", found["id"][:5])
     else:
         shop.git("merge", *["--squash"] * (way == "squash"), "main", cwd=shop.annex)
         reader.edits(BILLING)
@@ -139,6 +151,24 @@ def test_a_dependent_that_only_my_worktree_has_is_found(shop):
     )
     shop.settle()
     assert SIGNATURE in reader.reads(STOCK)["context"]
+
+
+def test_dependents_are_sought_again_only_after_an_edit_that_could_add_or_remove_one(apart, monkeypatch):
+    apart.team("sync")
+    write(apart.project / BILLING, AFTER)
+    apart.commit()
+    apart.team("sync")
+    searches, search = [], impact.dependents
+    monkeypatch.setattr(impact, "dependents", lambda *given: searches.extend(given[1]) or search(*given))
+
+    def after_writing(text):
+        write(apart.annex / STOCK, text)
+        apart.team("sync", cwd=apart.annex)
+        return apart.team("impacts", cwd=apart.annex)["impacts"][0]["dependents"], len(searches)
+
+    assert after_writing("const shelves = 5\n") == after_writing("const shelves = 6\n") == ([INVOICES], 1)
+    assert after_writing(FILES[INVOICES]) == ([STOCK, INVOICES], 2)
+    assert after_writing("const shelves = 7\n") == ([INVOICES], 3)
 
 
 def test_a_contract_file_is_told_with_its_diff_unless_the_project_forbids_that(empty):

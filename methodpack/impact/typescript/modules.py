@@ -29,6 +29,7 @@ class NodeModules:
         self._aliases = cache(self._read_aliases)
         self._nearest_configured = cache(self._find_configured)
         self._resolved = cache(self._resolve_from)
+        self._glimpsed = cache(self._glimpse)
 
     def resolve(self, importer: str, specifier: str) -> list[str]:
         folder = folder_of(importer)
@@ -36,10 +37,12 @@ class NodeModules:
             folder = self._nearest_configured(folder)
         return self._resolved(folder, specifier.partition("?")[0])
 
-    def glimpsed(self, path: str, name: str) -> Iterator[str]:
-        for pattern in _SPECIFIERS:
-            for specifier in pattern.findall(self.worktree.text(path)):
-                yield from self.resolve(path, specifier.decode(errors="replace"))
+    def glimpsed(self, path: str, name: str) -> list[str]:
+        return self._glimpsed(path)
+
+    def _glimpse(self, path: str) -> list[str]:
+        specifiers = (each for pattern in _SPECIFIERS for each in pattern.findall(self.worktree.text(path)))
+        return [module for each in specifiers for module in self.resolve(path, each.decode(errors="replace"))]
 
     def files(self, module: str) -> list[str]:
         return [module]
