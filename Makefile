@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-postgres test-hosts bench bench-hub demo demo-team docs
+.PHONY: test test-postgres test-page test-hosts bench bench-hub demo demo-team docs
 
 test: .venv/ready
 	$(BIN)/ruff check .
@@ -14,6 +14,12 @@ test: .venv/ready
 # The hub's tests again, on a throwaway PostgreSQL. tests/hub/postgres.py says where it looks for one.
 test-postgres: .venv/ready
 	$(BIN)/python -m tests.hub.postgres $(BIN)/pytest tests/hub -n 2 $(ARGS)
+
+# The page in Chromium: the one that CHROMIUM names or that is on PATH. Without one, root gets Debian's.
+test-page: .venv/ready
+	$(BIN)/pip install --quiet playwright
+	command -v "$${CHROMIUM:-chromium}" || { apt-get update && apt-get install -y --no-install-recommends chromium fonts-inter; }
+	$(BIN)/python -m tests.hosts.namespace $(BIN)/pytest tests/page/in_chromium.py $(ARGS)
 
 # Extra pytest arguments go in ARGS: make test-hosts ARGS='-k codex'
 # Nothing is run again but for the races of the hosts themselves, which tests/hosts/races.py names.

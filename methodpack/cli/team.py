@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from methodpack.cli import session, team_hub
+from methodpack.cli import session, team_hub, team_web
 from methodpack.cli.options import Json
 from methodpack.cli.output import as_json, say
 from methodpack.errors import Refusal
@@ -23,6 +23,7 @@ team_app = typer.Typer(
     no_args_is_help=True,
 )
 team_app.add_typer(team_hub.app)
+team_app.add_typer(team_web.app)
 app.add_typer(team_app, name="team")
 
 TARGET = "An area, a path or a glob."

@@ -7,7 +7,7 @@ import msgspec
 from sqlalchemy import select
 
 from methodpack import __version__
-from methodpack.hub import brakes, exchange, membership
+from methodpack.hub import brakes, exchange, membership, page
 from methodpack.hub.database import HubDatabase
 from methodpack.hub.operations import ApiOperation
 from methodpack.hub.schema import projects
@@ -40,6 +40,7 @@ OPERATIONS = (
     ApiOperation("POST", "/v1/exchange", exchange.exchange),
     ApiOperation("POST", "/v1/brakes/on", brakes.put_on),
     ApiOperation("POST", "/v1/brakes/off", brakes.lift),
+    ApiOperation("POST", "/v1/page-links", page.page_link),
 )
 
 

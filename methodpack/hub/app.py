@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from methodpack.hub import api, operations, retention
+from methodpack.hub import api, operations, page, retention
 from methodpack.hub.database import HubDatabase, cause_of
 from methodpack.hub.limits import RateLimit
 from methodpack.hub.settings import HubSettings
@@ -38,7 +38,7 @@ def create(settings: HubSettings) -> Starlette:
         database.engine.dispose()
 
     routes: list[BaseRoute] = [operations.route(each, database, limit) for each in api.OPERATIONS]
-    routes.append(Route("/openapi.json", describe))
+    routes += [Route("/openapi.json", describe), *page.routes(database, limit)]
     return Starlette(
         routes=routes,
         exception_handlers=dict.fromkeys(

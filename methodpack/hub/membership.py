@@ -12,7 +12,7 @@ from methodpack.hub import access, ledger
 from methodpack.hub.access import ADMIN, MEMBER, Caller
 from methodpack.hub.database import HubDatabase
 from methodpack.hub.ledger import ProjectLedger
-from methodpack.hub.schema import invitations, machines, members
+from methodpack.hub.schema import invitations, machines, members, page_keys
 from methodpack.team import identity
 from methodpack.team.facts import FileClaim, Presence, TaskTake, TeamFact
 from methodpack.team.hub_facts import Teammate
@@ -93,6 +93,7 @@ def rotate(database: HubDatabase, caller: Caller, rotation: Rotation) -> Admissi
         connection.execute(
             machines.update().where(machines.c.id == caller.machine).values(**change, key=rotation.key)
         )
+        connection.execute(page_keys.delete().where(page_keys.c.machine == caller.machine))
         return _announce(database, connection, caller.machine, token)
 
 

@@ -99,3 +99,8 @@ class BrakeWish(Struct, frozen=True):
     whose: Name  # A person, or "all".
     conversation: Word = ""
     reason: Name = ""
+
+
+class PageLink(Struct, frozen=True):
+    path: Annotated[str, Meta(pattern=r"^/[!-~]*$(?!\n)", max_length=200)]  # After the hub's address.
+    seconds: Count  # For which it can be opened.
