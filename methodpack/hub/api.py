@@ -25,6 +25,11 @@ REFUSALS = {
 }
 
 
+def life(database: HubDatabase) -> Done:
+    """Say that a worker answers, without asking the database."""
+    return Done()
+
+
 def health(database: HubDatabase) -> Done:
     """Say whether the hub can reach its database."""
     with database.reading() as connection:
@@ -33,6 +38,7 @@ def health(database: HubDatabase) -> Done:
 
 
 OPERATIONS = (
+    ApiOperation("GET", "/livez", life),
     ApiOperation("GET", "/healthz", health),
     ApiOperation("POST", "/v1/join", membership.join),
     ApiOperation("POST", "/v1/rotate", membership.rotate),

@@ -20,9 +20,9 @@ _WROTE = machines.update().where(machines.c.id == bindparam("machine")).values(w
 
 def exchange(database: HubDatabase, caller: Caller, offer: Offer) -> News:
     """Store the offered facts, and return those after the cursor. Sending them again changes nothing."""
-    now = time.time()
-    if offer.wrote > caller.wrote:
-        return News(now, offer.cursor, 0, has_forgotten=True)
+    now, cursor = time.time(), int(offer.cursor)
+    if int(offer.wrote) > caller.wrote:
+        return News(now, offer.cursor, "0", has_forgotten=True)
     # Up to `head` the caller has facts to read. From there to `end` it wrote them itself.
     head, end, wrote, returned = caller.head, caller.head, caller.wrote, []
     if offer.parcels:
@@ -36,13 +36,13 @@ def exchange(database: HubDatabase, caller: Caller, offer: Offer) -> News:
             head, end, wrote = facts.former_head, facts.head, facts.head
             facts.connection.execute(_WROTE, {"machine": caller.machine, "head": wrote})
     found, reached = list[Delivered](), head
-    if offer.cursor < head:
+    if cursor < head:
         with database.reading() as connection:
-            found, reached = reading.between(connection, caller, offer.cursor, head)
+            found, reached = reading.between(connection, caller, cursor, head)
     return News(
         clock=time.time(),
-        cursor=reached if reached < head else max(end, offer.cursor),
-        wrote=wrote,
+        cursor=str(reached if reached < head else max(end, cursor)),
+        wrote=str(wrote),
         facts=found,
         returned=returned,
         has_more=reached < head,

@@ -19,8 +19,8 @@ class HubContact(LocalFact):
 
     machine: str  # The join's. What follows means nothing for another.
     sent: int = 0  # The store's number up to which the hub has everything.
-    cursor: int = 0  # These two are as the hub last gave them.
-    wrote: int = 0
+    cursor: str = "0"  # These two are as the hub last gave them.
+    wrote: str = "0"
     asked: float = 0  # When a hook last wanted news.
     tried: float = 0  # When the last finished attempt began,
     heard: float = 0  # and the last good one.

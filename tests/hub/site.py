@@ -115,7 +115,7 @@ class Peer:
         status, admission = site.ask("/v1/join", {"code": code, "project": project, "key": self.public})
         assert status == 200, admission
         self.token, self.person, self.machine = (admission[name] for name in ("token", "person", "machine"))
-        self.cursor = self.wrote = self.skew = 0
+        self.cursor, self.wrote, self.skew = "0", "0", 0
 
     def ask(self, path, body=None):
         return self.site.ask(path, body, self.token)
@@ -138,7 +138,7 @@ class Peer:
 
     def sees(self, kind):
         """Return all that it may read of a kind, from the start."""
-        self.cursor, found, news = 0, [], {"has_more": True}
+        self.cursor, found, news = "0", [], {"has_more": True}
         while news["has_more"]:
             news = self.exchange()
             found += [each["fact"] for each in news["facts"] if each["kind"] == kind]

@@ -20,7 +20,7 @@ def applies(site, code, project="shop"):
 def test_only_health_and_joining_need_no_token(site):
     _, description = site.ask("/openapi.json", method="GET")
     unguarded = [path for path, each in description["paths"].items() if not [*each.values()][0]["security"]]
-    assert unguarded == ["/healthz", "/v1/join"]
+    assert unguarded == ["/livez", "/healthz", "/v1/join"]
     assert site.ask("/healthz", method="GET") == (200, {"ok": True})
 
 

@@ -114,7 +114,7 @@ class HubExchange:
             for each in problems:
                 self._complain(each)
             if news.has_forgotten:
-                self.note(sent=0, wrote=0)
+                self.note(sent=0, wrote=news.wrote)
             elif (news.cursor, news.wrote) != (old.cursor, old.wrote):
                 # If this reply has overtaken a later one, some facts come twice, which does no harm.
                 self.note(cursor=news.cursor, wrote=news.wrote)

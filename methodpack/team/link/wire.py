@@ -18,6 +18,7 @@ Name = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]*$(?!\n)", max_length=200)]
 PublicKey = Annotated[str, Meta(pattern=r"^ed25519:[0-9a-f]{64}$", max_length=72)]
 Moment = Annotated[float, Meta(ge=0, le=2**33)]  # Seconds since 1970.
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
+Mark = Annotated[str, Meta(pattern=r"^[0-9]{1,18}$(?!\n)")]  # A place among a project's facts.
 
 
 class HubRefusal(Refusal):
@@ -65,8 +66,8 @@ class Parcel(Struct, frozen=True):
 
 class Offer(Struct, frozen=True):
     clock: Moment  # The machine's, by which the hub corrects the facts' times.
-    cursor: Count = 0  # These two are as the hub last gave them.
-    wrote: Count = 0
+    cursor: Mark = "0"  # These two are as the hub last gave them.
+    wrote: Mark = "0"
     parcels: Annotated[list[Parcel], Meta(max_length=MAX_BATCH)] = []
 
 
@@ -86,8 +87,8 @@ class Returned(Struct, frozen=True):
 
 class News(Struct, frozen=True):
     clock: Moment
-    cursor: Count
-    wrote: Count
+    cursor: Mark
+    wrote: Mark
     facts: list[Delivered] = []
     returned: list[Returned] = []
     has_more: bool = False
