@@ -15,8 +15,17 @@ from methodpack.runtime.places import locate
 
 FACTOR = 10
 _PROFILES = load_catalog(locate({"HOME": os.devnull}, os.curdir)).outlines()
-# The most used come first, since they are also the most work.
-HOSTS = list(dict.fromkeys(["claude-code", "codex", "opencode", *(each.host for each in _PROFILES)]))
+# Those with a user scope, the most laborious first. Kimi Code's plugin fails beside a shared skill folder.
+HOSTS = list(
+    dict.fromkeys(
+        [
+            "claude-code",
+            "codex",
+            "opencode",
+            *(each.host for each in _PROFILES if each.user.skills and not each.mode),
+        ]
+    )
+)
 
 Trial = Callable[[Workspace, int], dict[str, Sample]]  # One run of some jobs at a size.
 

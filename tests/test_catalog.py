@@ -160,3 +160,11 @@ def test_each_profile_of_the_first_release_loads_and_differs(places):
         old, new = catalog.as_first_released(catalog[path.stem]), catalog[path.stem]
         assert old.host == new.host
         assert old != new
+
+
+def test_both_ways_out_of_kimis_clash_with_a_shared_folder_work(machine):
+    hosts = ["--host=kimi-code", "--host=codex"]
+    refused = machine.run("install", machine.pack(), *hosts, "--host=zed", code=1)
+    assert "Install for kimi-code or for zed, not both, or use --mode explicit." in refused.err
+    machine.run("install", machine.pack(), *hosts, "--dry-run")
+    machine.run("install", machine.pack(), *hosts, "--host=zed", "--mode=explicit")

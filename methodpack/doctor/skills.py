@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from methodpack.doctor.check import Check
@@ -48,8 +49,9 @@ def exposed_once(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
     other = host_at(host.profile, disk.places, "project" if host.scope == "user" else "user")
     copies: dict[str, dict[str, str]] = {skill.folder: {} for skill in install.skills}
     for root in (*host.all_roots(install.name), *other.all_roots(install.name)):
-        for name, path in skills_under(host, root):
-            if name in copies and not is_stand_in(disk, path):
+        found = _by_name(disk, root, host.profile.nested_skills)
+        for name in copies:
+            for path in (each for each in found.get(name, ()) if not is_stand_in(disk, each)):
                 copies[name].setdefault(os.path.realpath(path), os.path.dirname(path))
     twice = {name: sorted(paths.values()) for name, paths in copies.items() if len(paths) > 1}
     if twice:
@@ -62,6 +64,15 @@ def exposed_once(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
         yield Check(
             "skills-once", "ok", f"each of the {len(copies)} skills of {install.name} is exposed once"
         )
+
+
+@lru_cache(maxsize=256)
+def _by_name(disk: Disk, root: str, nested: bool) -> dict[str, list[str]]:
+    """Return the files of a root's skills. All packs ask, and the answer holds for one look at the disk."""
+    found: dict[str, list[str]] = {}
+    for path in _skill_files(root, MAX_DEPTH if nested else 1):
+        found.setdefault(_name(path), []).append(path)
+    return found
 
 
 def skills_under(host: Host, root: str) -> Iterator[tuple[str, str]]:

@@ -111,15 +111,14 @@ def _require(value: Any, kind: type, keys: tuple[str, ...]) -> None:
 
 
 def _tagged(items: list[Any], tag: str) -> list[int]:
-    mention = re.compile(re.escape(tag) + r"(?![A-Za-z0-9_-])")
     return [
         index
         for index, item in enumerate(items)
-        if (item == tag if isinstance(item, str) else _mentions(item, mention))
+        if (item == tag if isinstance(item, str) else _mentions(item, tag))
     ]
 
 
-def _mentions(item: Any, mention: re.Pattern[str]) -> bool:
+def _mentions(item: Any, tag: str) -> bool:
     pending = [item]
     while pending:
         value = pending.pop()
@@ -127,9 +126,13 @@ def _mentions(item: Any, mention: re.Pattern[str]) -> bool:
             pending += value.values()
         elif isinstance(value, list):
             pending += value
-        elif isinstance(value, str) and mention.search(value):
+        elif isinstance(value, str) and tag in value and _ends_a_word(value, tag):
             return True
     return False
+
+
+def _ends_a_word(text: str, tag: str) -> bool:
+    return any(not re.match(r"[A-Za-z0-9_-]", rest) for rest in text.split(tag)[1:])
 
 
 def strings_in(value: object, with_keys: bool = False) -> Iterator[str]:

@@ -1,12 +1,14 @@
 """Our marked section of a file that the user also writes in."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from methodpack.errors import Refusal
 from methodpack.formats import markdown
 from methodpack.formats.lines import Splice, newline, splice, split_bom
 from methodpack.formats.markdown import Line
+from methodpack.formats.memo import remembered
 from methodpack.formats.patterns import regex
 
 _OUR_MARKER = regex(r"<!-- methodpack:([a-z0-9._-]+):(?:begin|end) -->")
@@ -59,16 +61,20 @@ def put(text: str, markers: Markers, body: str, replacing: Markers | None = None
 
 
 def drop(text: str, markers: Markers) -> str:
-    pair = _locate(text, markers)
-    if pair is None:
-        return text
-    begin, end = pair
-    above, below = text[: begin.offset], text[_after(end) :]
-    # Appending added one line ending above the block. It stays only where two lines would join.
-    if not below or below.startswith(("\n", "\r\n")) or split_bom(above)[1].endswith(("\n\n", "\n\r\n")):
-        ending = newline(begin.text)
-        above = above.removesuffix(ending if above.endswith(ending) else "\n")
-    return above + below
+    return drop_all(text, [markers])
+
+
+def drop_all(text: str, markers: Iterable[Markers]) -> str:
+    length = len(text)
+    for begin, end in sorted(filter(None, [_locate(text, each) for each in markers])):
+        gone = length - len(text)
+        above, below = text[: begin.offset - gone], text[_after(end) - gone :]
+        # Appending added one line ending above the block. It stays only where two lines would join.
+        if not below or below.startswith(("\n", "\r\n")) or split_bom(above)[1].endswith(("\n\n", "\n\r\n")):
+            ending = newline(begin.text)
+            above = above.removesuffix(ending if above.endswith(ending) else "\n")
+        text = above + below
+    return text
 
 
 def dissolve(text: str, markers: Markers, lines: str) -> str:
@@ -89,14 +95,12 @@ def names(text: str) -> list[str]:
     """The name in each of our markers, in order. A damaged pair is listed, and `read` refuses it."""
     if not _OUR_MARKER.search(text):
         return []
-    found = (_OUR_MARKER.fullmatch(line.text.strip()) for line in markdown.scan(text) if not line.is_code)
+    found = (_OUR_MARKER.fullmatch(word) for word, _ in _lines_like(text, "<"))
     return list(dict.fromkeys(marker[1] for marker in found if marker))
 
 
 def without_blocks(text: str) -> str:
-    for name in reversed(names(text)):
-        text = drop(text, markers(name))
-    return text
+    return drop_all(text, map(markers, names(text)))
 
 
 def as_text(body: str) -> str:
@@ -112,23 +116,25 @@ def _after(line: Line) -> int:
 def _locate(text: str, markers: Markers) -> tuple[Line, Line] | None:
     if markers.begin not in text and markers.end not in text:
         return None
-    own, others = [], []
-    for line in markdown.scan(text):
-        if line.is_code:
-            continue
-        if line.text.strip() in markers:
-            own.append(line)
-        elif _OUR_MARKER.fullmatch(line.text.strip()):
-            others.append(line)
+    lines = _lines_like(text, markers.begin[0])
+    own = [line for word, line in lines if word in markers]
     if not own:
         return None
     if tuple(line.text.strip() for line in own) != markers:
         raise _damaged(own, markers)
     begin, end = own
-    if inside := [line for line in others if begin.number < line.number < end.number]:
+    between = ((word, line) for word, line in lines if begin.number < line.number < end.number)
+    if inside := [line for word, line in between if _OUR_MARKER.fullmatch(word)]:
         cause = f"another block's marker is inside the block on lines {begin.number} to {end.number}"
         raise Refusal(cause, "Move one block out of the other.", line=inside[0].number)
     return begin, end
+
+
+@remembered
+def _lines_like(text: str, opening: str) -> list[tuple[str, Line]]:
+    """Return the lines outside code that could be markers, each with its bare text."""
+    lines = ((line.text.strip(), line) for line in markdown.scan(text) if not line.is_code)
+    return [(word, line) for word, line in lines if word.startswith((opening, "<!--"))]
 
 
 def _damaged(found: list[Line], markers: Markers) -> Refusal:

@@ -68,7 +68,7 @@ def defuse(text: str) -> str:
 
 
 def _opens(number: int, line: str) -> Fence | None:
-    opening = _OPENING.match(line)
+    opening = _OPENING.match(line) if "```" in line or "~~~" in line else None
     if opening is None:
         return None
     lead = opening[1].expandtabs(4)

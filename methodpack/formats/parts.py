@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from methodpack.formats import blocks
 from methodpack.formats.address import Address, find
+from methodpack.formats.memo import remembered
 from methodpack.runtime.files import BOM
 
 TEXT_FORMATS = ("block", "toml-block", "ignore")
@@ -27,15 +28,20 @@ class Part(Struct, frozen=True, omit_defaults=True):
 def read(text: str, part: Part) -> list[Any]:
     """Return every value at the part's address. There are several when an entry has piled up."""
     if part.format not in TEXT_FORMATS:
-        return find(_editor(part).parse(text), part.address)
+        return find(document(text, part), part.address)
     body = blocks.read(_string(text, part) if part.format == "toml-block" else text, markers_of(part))
     return [] if body is None else [body]
+
+
+def document(text: str, part: Part) -> Any:
+    """Return all the data of the file that holds an entry. It must not be changed."""
+    return _parsed(text, _editor(part))
 
 
 def check(text: str, part: Part) -> None:
     """Refuse a file that we could edit but that its host would drop."""
     if part.format == "json":
-        _editor(part).parse(text, strict=True)
+        _parsed(text, _editor(part), True)
 
 
 def put(text: str, part: Part, value: Any, older: blocks.Markers | None = None) -> str:
@@ -74,7 +80,12 @@ def markers_of(part: Part) -> blocks.Markers:
 
 
 def _string(text: str, part: Part) -> str:
-    return "".join(map(str, find(_editor(part).parse(text), Address(part.address.keys))))
+    return "".join(map(str, find(document(text, part), Address(part.address.keys))))
+
+
+@remembered
+def _parsed(text: str, editor: ModuleType, *options: object) -> Any:
+    return editor.parse(text, *options)
 
 
 def _editor(part: Part) -> ModuleType:

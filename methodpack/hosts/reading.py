@@ -8,6 +8,7 @@ from functools import cache
 
 from msgspec import Struct
 
+from methodpack.formats.memo import remembered
 from methodpack.hosts.host import Host
 from methodpack.hosts.profile import Instructions
 from methodpack.runtime.files import BOM
@@ -21,8 +22,12 @@ class View(Struct, frozen=True):
     text: Callable[[str], str | None]  # None when there is no such file.
 
     def filled(self, path: str) -> bool:
-        text = self.text(path)
-        return bool(text and re.sub(r"(?m)^\s*<!--.*-->\s*$", "", text.removeprefix(BOM)).strip())
+        return bool((text := self.text(path)) and _says_something(text))
+
+
+@remembered
+def _says_something(text: str) -> bool:
+    return bool(re.sub(r"(?m)^\s*<!--.*-->\s*$", "", text.removeprefix(BOM)).strip())
 
 
 def hidden_by(host: Host, file: Instructions, view: View, added: Collection[str] = ()) -> str | None:
@@ -83,6 +88,7 @@ def _in_ancestors(project: str, home: str, name: str) -> list[str]:
     ]
 
 
+@remembered
 def imported_names(text: str) -> list[str]:
     return re.findall(r"(?:^|[\s\ufeff])@(\S+\.md)\b", text)
 

@@ -32,9 +32,9 @@ def choose_roots(
     for host in hosts:
         seen = [root for root, reading in chosen.items() if host in reading]
         if len(seen) > 1 and host.profile.duplicates_break:
-            others = sorted({each.name for root in seen for each in chosen[root]} - {host.name})
+            others = sorted({each.name for each in hosts if each.usable_roots(pack)[0] in seen} - {host.name})
             raise Refusal(
                 f"{host.profile.name} would find {pack} in both {' and '.join(seen)}, and fail",
-                f"Install for {host.name} or for {', '.join(others)}, not both.",
+                f"Install for {host.name} or for {', '.join(others)}, not both, or use --mode explicit.",
             )
     return chosen

@@ -139,7 +139,8 @@ def at_pin(disk: Disk, options: Options, scope: str, name: str, choice: Choice, 
     receipts = chain([receipt.read(disk, scope)], receipt.others(disk, scope))
     records = (record for each in receipts for record in each.packs.values() if record.hash == pin.hash)
     way = (name, choice.plugin, choice.prefix, pin.loader)
-    for snapshot in (record.snapshot for record in records):
+    own = [each for each in [receipt.read(disk, scope).packs.get(name)] if each and each.hash == pin.hash]
+    for snapshot in (record.snapshot for record in chain(own, records)):
         if pack := snapshots.restore(disk, snapshot):
             if (*snapshot.loaded_as, snapshot.loader) != way:
                 pack = read_pack(tree_of(pack.sources), snapshot.folder, *way)

@@ -70,7 +70,8 @@ def parse_toml(text: str, path: object = None) -> dict[str, Any]:
     """Return a TOML document, or refuse it with the line at fault."""
     source = text.removeprefix(BOM)
     # The parser's time and memory grow with the square of a dotted key's length.
-    if source.count(".") >= MAX_DEPTH and (key := re.search(_DEEP_KEY, source)):
+    may_be_deep = any(line.count(".") >= MAX_DEPTH for line in source.split("\n"))
+    if may_be_deep and (key := re.search(_DEEP_KEY, source)):
         raise Refusal(*_TOO_DEEP, path=path, line=source.count("\n", 0, key.start()) + 1)
     try:
         document = tomllib.loads(source)

@@ -6,11 +6,14 @@ from collections.abc import Collection
 from functools import cached_property
 
 from methodpack.errors import Refusal
+from methodpack.formats.memo import remembered
 from methodpack.runtime.files import check_size, decode
 from methodpack.runtime.places import Places, slashed
 from methodpack.sources.fetch import Fetched
 from methodpack.storage.steps import Entry, digest, mode_of, read_entry
 from methodpack.storage.store import Store
+
+_decoded = remembered(decode)
 
 
 class Disk:
@@ -78,7 +81,7 @@ class Disk:
         """Return the text of a config or instruction file, or None if there is no such file."""
         check_size(path)
         data = self.read(path)
-        return None if data is None else decode(data, path)
+        return None if data is None else _decoded(data, path)
 
     def confine(self, scope: str, path: str) -> None:
         """Refuse a project's path that a link leads out of the project, or into its .git folder."""

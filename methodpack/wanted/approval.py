@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from methodpack.errors import naming
-from methodpack.formats import jsonc
+from methodpack.formats import parts
 from methodpack.formats.address import routes, strings_in, value_at
 from methodpack.formats.parts import Part
 from methodpack.hosts.host import Host
@@ -31,11 +31,11 @@ def unapproved(disk: Disk, install: Install, host: Host) -> dict[str, str]:
     if host.profile.hooks.approval is None or not install.events(host):
         return {}
     _, records = read_setting(disk, host, host.profile.hooks.approval, {})
-    parts = _hooks(wire(disk, install, host, []))
+    hooks = _hooks(wire(disk, install, host, []))
     table = records if isinstance(records, dict) else {}
     return {
         part.address.tag.split()[0]: part.address.keys[-1]
-        for part in parts
+        for part in hooks
         if other_home(disk, strings_in(part.value)) or _is_skipped(disk, part, table)
     }
 
@@ -59,14 +59,14 @@ def how_to_approve(disk: Disk, install: Install, host: Host) -> str:
 
 
 def _hooks(things: Iterable[Thing]) -> list[Part]:
-    parts = (thing.part for thing in things if not isinstance(thing, WantedFile))
-    return [part for part in parts if part.address.group is not None]
+    entries = (thing.part for thing in things if not isinstance(thing, WantedFile))
+    return [part for part in entries if part.address.group is not None]
 
 
 def _is_skipped(disk: Disk, part: Part, records: dict[str, Any]) -> bool:
     """A record is keyed by the hook's file, event and position, and holds a hash of its entry."""
     with naming(part.path):
-        document = jsonc.parse(disk.text(part.path) or "")
+        document = parts.document(disk.text(part.path) or "", part)
         found = routes(document, part.address)
     event = re.sub(r"(?<=.)(?=[A-Z])", "_", part.address.keys[-1]).lower()
     paths = (part.path, disk.real(part.path))

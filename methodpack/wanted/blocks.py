@@ -79,8 +79,7 @@ def _without_blocks(disk: Disk, names: Collection[str], last: Receipt) -> View:
         if path not in texts:
             whole = rest = view.text(path)
             with suppress(Refusal):  # Damaged markers are refused in the files that get a block.
-                for name in names:
-                    rest = rest and blocks.drop(rest, blocks.markers(name))
+                rest = rest and blocks.drop_all(rest, map(blocks.markers, names))
             only_ours = rest != whole and not (rest or "").removeprefix(BOM).strip()
             is_new = view.real(path) in made or view.real(path) not in last.shared
             texts[path] = None if only_ours and is_new else rest

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from methodpack.errors import Refusal
 from methodpack.formats import blocks, parts
 from methodpack.formats.address import Address
+from methodpack.formats.memo import remembered
 from methodpack.formats.patterns import regex
 from methodpack.hosts.host import Host, host_at
 from methodpack.hosts.profile import HostSetting, Instructions, Profile
@@ -28,8 +29,13 @@ def prose(disk: Disk, path: str) -> str | None:
     with suppress(Refusal, PermissionError):
         check_size(path)
         data = disk.read(path)
-        return None if data is None else data.decode(errors="replace")
+        return None if data is None else _as_read(data)
     return None
+
+
+@remembered
+def _as_read(data: bytes) -> str:
+    return data.decode(errors="replace")
 
 
 def link_target(disk: Disk, path: str) -> str | None:
