@@ -1,5 +1,6 @@
 """team web."""
 
+import threading
 from typing import Annotated
 
 import typer
@@ -35,8 +36,8 @@ def web(
         say(advice, err=True)
         if not gate.read_cards(places, PACK):
             say("No agent takes part until you run `methodpack install team`.", "yellow", err=True)
-        if is_opening and typer.launch(link):
-            say("No browser could be started. Open the link by hand.", "yellow", err=True)
+        if is_opening:  # A browser in the terminal would keep the page from being served until it ends.
+            threading.Thread(target=_open, args=[link]).start()
 
     if not (local or port) and (join := joins.of_project(places, project)):
         announce(*_ask_hub(join))
@@ -46,6 +47,13 @@ def web(
     loopback.serve(
         places, port, lambda link: announce(link, "The link signs one browser in. Ctrl-C ends the page.")
     )
+
+
+def _open(link: str) -> None:
+    import webbrowser
+
+    if not webbrowser.open(link):
+        say("No browser could be started. Open the link by hand.", "yellow", err=True)
 
 
 def _ask_hub(join: Join) -> tuple[str, str]:

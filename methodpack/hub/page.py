@@ -147,7 +147,7 @@ def _description(brake: RemoteBrake, presences: Mapping[str, Presence]) -> str:
 def _doubt(problem: str | None) -> str:
     if problem is None:
         return "Its machine has not confirmed that yet."
-    return problem and f"It may not stop, since {problem}. There, run `methodpack install brake`."
+    return problem and f"It may not stop, since {problem}."
 
 
 @contextmanager

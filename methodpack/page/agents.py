@@ -17,8 +17,8 @@ class AgentRow(NamedTuple):
     conversation: Presence
     state: str
     objective: str
-    brakes: list[HeldBrake]  # All that cover it.
     own_brake: HeldBrake | None
+    doubt: str  # Why it may not stop, although a brake covers it.
     can_be_braked: bool
 
 
@@ -42,12 +42,13 @@ def now(scene: Scene, query: Query) -> Values:
 def _row(scene: Scene, each: Presence) -> AgentRow:
     (objective, source), target = presence.objective(each), BrakeTarget(each.person, each.id)
     brakes = [one for one in scene.brakes if each.id in one.doubts]
+    doubts = [one.doubts[each.id] for one in brakes]
     return AgentRow(
         conversation=each,
-        state=presence.state(each, scene.now),
+        state="braked" if "" in doubts else presence.state(each, scene.now),
         objective="" if source == "branch" else objective,
-        brakes=brakes,
         own_brake=next((one for one in brakes if one.target == target), None),
+        doubt=min(doubts, default=""),
         can_be_braked=_can_be_braked(scene, target),
     )
 

@@ -115,6 +115,7 @@ def _open(tab: Tab, door: Door, request: Request, form: Form) -> Response:
                 )
             except Refusal as error:
                 problem = error
+        given = {**request.query_params, **form}
         return _html(
             tab.name,
             getattr(problem, "status", 400) if problem else 200,
@@ -122,11 +123,11 @@ def _open(tab: Tab, door: Door, request: Request, form: Form) -> Response:
             tabs=[each.name for each in TABS],
             scene=scene,
             chosen_project=project,
-            given={**request.query_params, **form},
+            given=given,
             token=_form_token(request),
             problem=problem,
             max_rows=views.MAX_ROWS,
-            **tab.view(scene, request.query_params),
+            **tab.view(scene, given),
         )
 
 

@@ -45,9 +45,9 @@ def _release(scene: Scene, name: str) -> str:
 
 
 def _addressee(scene: Scene, word: str) -> Addressee:
-    """Return who is meant by `all`, `@PERSON` or a conversation's id."""
+    """Return who is meant by `all`, `@PERSON` or `c-CONVERSATION`."""
     if word == identity.EVERYONE or (word.startswith("@") and word[1:] in scene.people):
         return Addressee(word.removeprefix("@"))
-    if each := scene.presences.get(word):
+    if word.startswith("c-") and (each := scene.presences.get(word[2:])):
         return Addressee(each.person, each.id, each.name)
     raise Refusal("this project has no such person or conversation", "Choose one from the list.")

@@ -40,22 +40,20 @@ class LocalVisitor:
         found: Iterable[TeamFact]
         if kind is TeamMessage:
             words = (self.person, f"@{self.person}", identity.EVERYONE)
-            found = {
-                each.id: each for word in words for each in store.about(kind, self.project, word)
-            }.values()
+            found = (each for word in words for each in store.about(kind, self.project, word, limit))
         elif kind is Presence:  # So that one whose host has died is not shown at work.
             stored = store.all(Presence, self.project, since, limit)
-            checked = lookup.presences_of(store, (each for each in stored if not each.ended))
-            found = (checked.get(each.id, each) for each in stored)
+            found = (
+                *stored,
+                *lookup.presences_of(store, (each for each in stored if not each.ended)).values(),
+            )
         elif kind is SharedUsage or kind is SharedAudit:  # This machine's own are stored only to be shared.
             own = (records.usage if kind is SharedUsage else records.audit)(self._board, self._places)
-            found = {
-                each.id: each for each in (*store.all(kind, self.project, since, limit), *own[::-1])
-            }.values()
+            found = (*store.all(kind, self.project, since, limit), *map(self._credited, own[::-1]))
         else:
-            found = store.all(kind, self.project, since, limit)
-        latest = sorted((each for each in found if each.time >= since), key=lambda each: -each.time)
-        return cast(list[Kind], latest[:limit])
+            return store.all(kind, self.project, since, limit)
+        unique = {each.id: each for each in found if each.time >= since}
+        return cast(list[Kind], sorted(unique.values(), key=lambda each: -each.time)[:limit])
 
     def send(self, to: Addressee, text: str, kind: str) -> None:
         store, desk, now = self._board
@@ -74,6 +72,11 @@ class LocalVisitor:
 
     def release(self, brake: HeldBrake) -> None:
         self._brakes.release(brake.id)
+
+    def _credited(self, record: SharedUsage | SharedAudit) -> TeamFact:
+        """Return it under the name that its conversation goes by, which need not be the account's."""
+        known = self._board.store.get(Presence, record.conversation)
+        return record.but(person=known.person) if known else record
 
 
 class LocalDoor:

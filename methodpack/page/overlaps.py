@@ -1,6 +1,7 @@
 """Every collision of a project at once. Hooks ask the same rule about one file, from one desk."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from methodpack.page.scene import Scene
@@ -27,14 +28,15 @@ def overlaps(scene: Scene) -> list[Overlap]:
     for each in reversed(collisions.latest(scene.facts(Touch, scene.now - collisions.WARM_FOR))):
         files.setdefault((each.repository, each.path), []).append(each)
     arrived = {(each.worktree, each.of, each.mark) for each in scene.facts(Sighting) if each.arrived}
-    live, found = {each.id for each in scene.live}, []
+    live, claims, found = {each.id for each in scene.live}, _by_stem(scene.claims), []
     for (_, path), every in files.items():
-        touches = every[:MAX_TOUCHES]
+        touches, names = every[:MAX_TOUCHES], tuple(path.split("/"))
+        near = [each for depth in range(len(names) + 1) for each in claims.get(names[:depth], ())]
         met = [
             (collisions.LEVELS.index(each.level), own, each.fact)
             for own in touches
-            if own.conversation in live
-            for each in _met_by(own, touches, arrived, scene)
+            if own.conversation in live and (near or len(touches) > 1)
+            for each in _met_by(own, touches, near, arrived, scene)
         ]
         if met:
             parties = {fact.id: fact for _, *pair in met for fact in pair}
@@ -43,8 +45,22 @@ def overlaps(scene: Scene) -> list[Overlap]:
     return sorted(found, key=lambda each: (collisions.LEVELS.index(each.level), each.path))
 
 
+def _by_stem(claims: Sequence[FileClaim]) -> dict[tuple[str, ...], list[FileClaim]]:
+    """Return claims by the names before their first wildcard, so that a file is not matched with each one."""
+    found: dict[tuple[str, ...], list[FileClaim]] = {}
+    for each in claims:
+        for glob in each.globs:
+            names = (name for name in glob.split("/") if name not in ("", "."))
+            found.setdefault(tuple(takewhile(set("*?{").isdisjoint, names)), []).append(each)
+    return found
+
+
 def _met_by(
-    own: Touch, touches: Sequence[Touch], arrived: set[tuple[str, str, str]], scene: Scene
+    own: Touch,
+    touches: Sequence[Touch],
+    claims: Sequence[FileClaim],
+    arrived: set[tuple[str, str, str]],
+    scene: Scene,
 ) -> Iterator[collisions.Collision]:
     names = ("project", "repository", "worktree", "branch", "person", "conversation")
     desk = Desk(root="", settings=TeamSettings(), **{name: getattr(own, name) for name in names})
@@ -52,7 +68,7 @@ def _met_by(
         each.id for each in touches if each.mark == own.mark or (own.worktree, each.id, each.mark) in arrived
     }
     facts: list[Touch | FileClaim] = [
-        *(each for each in scene.claims if each.time - own.time <= BEFORE_CLAIM),
+        *(each for each in claims if each.time - own.time <= BEFORE_CLAIM),
         *touches,
     ]
     found = collisions.on_path(desk, own.path, facts, scene.presences, here, (), scene.now)

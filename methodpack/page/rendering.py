@@ -21,8 +21,8 @@ def render(template: str, **values: object) -> bytes:
 def span(seconds: float) -> str:
     """Return a length of time in its largest unit."""
     if seconds >= 2 * DAY:
-        return f"{min(seconds, LAST_MOMENT) // DAY:.0f} days"
-    return f"{seconds // HOUR:.0f} h" if seconds >= HOUR else f"{max(1, seconds // MINUTE):.0f} min"
+        return f"{min(seconds, LAST_MOMENT) / DAY:.0f} days"
+    return f"{seconds / HOUR:.0f} h" if seconds >= 1.5 * HOUR else f"{max(1, seconds / MINUTE):.0f} min"
 
 
 def age(seconds: float) -> str:

@@ -7,11 +7,12 @@ from contextlib import ExitStack
 import httpx2
 import pytest
 
+from tests.hub.site import join
 from tests.machine import read
 from tests.page.hostile import facts_full_of_markup, holds_only_text
-from tests.page.visiting import TABS, Reader
+from tests.page.visiting import TABS, Reader, local_site, team_web
 from tests.page.workday import at_work
-from tests.team.crew import eventually
+from tests.team.crew import Mate, eventually
 
 
 @pytest.fixture
@@ -96,7 +97,11 @@ def test_nobody_sees_anothers_messages_or_project_not_even_an_administrator(peer
     shown = " ".join(adas.open(tab).text() for tab in TABS)
     assert ("GOOD-MORNING" in shown, "BETWEEN-US" in shown, "BAKE-THE-BREAD" in shown) == (True, False, False)
     assert adas.open("now", project=baker.project).status == adas.open("now", project="none").status == 404
-    assert adas.post("now", brake=oven).status == adas.post("messages", to=oven, text="Hello").status == 400
+    assert (
+        adas.post("now", brake=f"c-{oven}").status
+        == adas.post("messages", to=f"c-{oven}", text="Hello").status
+        == 400
+    )
     bakers = Reader(client, link_of(baker))  # One browser can be signed in to two projects.
     assert "BAKE-THE-BREAD" in bakers.open("now").text() and "GOOD-MORNING" in adas.open("messages").text()
     kims.folder = bakers.folder
@@ -107,10 +112,10 @@ def test_a_person_brakes_their_own_agents_and_an_administrator_anyones(peer, bro
     kim, lee, ada = peer("kim"), peer("lee"), peer("ada", "--admin")
     mine, theirs = converse(kim, "Sand the door"), converse(lee, "Paint the door")
     kims, adas = Reader(browser(), link_of(kim)), Reader(browser(), link_of(ada))
-    assert kims.open("now").values("brake") == [f"@{kim.person}", mine]
+    assert kims.open("now").values("brake") == [f"@{kim.person}", f"c-{mine}"]
     assert len(adas.open("now").values("brake")) == 5
 
-    assert {kims.post("now", brake=word).status for word in (theirs, f"@{lee.person}", "all")} == {403}
+    assert {kims.post("now", brake=word).status for word in (f"c-{theirs}", f"@{lee.person}", "all")} == {403}
     assert lee.sees("RemoteBrake") == []
     assert "Its machine has not confirmed" in kims.press(f"Brake {mine}").text(f"agent-{mine}")
     assert kims.press("release").values("release") == []
@@ -157,3 +162,26 @@ def test_the_commands_link_leads_to_a_button_that_stops_an_agent_on_another_mach
     reader.press("release")
     eventually(lambda: agent.runs("ls") == "runs")
     mate.send("end")
+
+
+def test_the_page_for_one_machine_sends_through_the_hub_and_brakes_no_other_machines_agent(pair):
+    priya, omar = pair
+    mate = Mate(omar).begin("Show totals by month on the dashboard")
+    reader = Reader(*local_site(priya))
+    eventually(lambda: priya.team("sync")["conversations"])
+
+    assert reader.open("now").values("brake") == ["all"]
+    assert reader.post("now", brake="@omar").status == 403
+    reader.post("messages", to="@omar", text="GOOD-MORNING")
+
+    assert "from priya (page)" in eventually(mate.say)
+    mate.send("end")
+
+
+def test_without_its_hub_the_command_points_to_the_local_page(shops, own_site):
+    join(shops[0], own_site.serve(), "priya")
+    own_site.stop()
+
+    assert "`methodpack team web --local`" in shops[0].run("team", "web", code=1).err
+    with team_web(shops[0], "--local") as link:
+        assert not link.startswith(own_site.url + "/")

@@ -9,7 +9,7 @@ import httpx2
 import pytest
 from starlette.testclient import TestClient
 
-from tests.machine import write
+from tests.machine import read, write
 from tests.page.visiting import TABS, Reader, local_site, team_web
 from tests.team.crew import Shop
 
@@ -68,7 +68,13 @@ def test_a_damaged_file_is_named_on_the_page(shop, reader):
 
 
 def test_the_command_serves_on_loopback_until_it_is_interrupted(shop):
-    with team_web(shop) as link, httpx2.Client(follow_redirects=True, trust_env=False, timeout=60) as client:
+    browser = write(shop.root / "browser", '#!/bin/sh\necho "$1" > opened\n')
+    browser.chmod(0o700)
+    shop.env["BROWSER"] = str(browser)
+    with (
+        team_web(shop, "--open") as link,
+        httpx2.Client(follow_redirects=True, trust_env=False, timeout=60) as client,
+    ):
         reader = Reader(client, link)
         assert urlsplit(link).hostname == "127.0.0.1"
         now = reader.open("now")
@@ -77,6 +83,7 @@ def test_the_command_serves_on_loopback_until_it_is_interrupted(shop):
             each[key] for _, each in now.elements for key in ("src", "href") if "static" in each.get(key, "")
         }
         assert [client.get(f"{reader.folder}/{name}").status_code for name in files] == [200] * 3
+    assert read(shop.project / "opened") == f"{link}\n"
 
 
 def test_a_port_that_is_taken_is_refused(shop):

@@ -15,7 +15,9 @@ def test_a_message_reaches_whom_it_is_for_and_no_other_is_shown(shop, reader):
         *(Mate(shop, shop.annex, person=name).begin() for name in ("priya", "kim")),
     )
     options = {each["value"] for tag, each in reader.open("messages").elements if tag == "option"}
-    (conversation,) = (each["id"] for each in shop.team("status")["conversations"] if each["person"] == "sam")
+    (conversation,) = (
+        f"c-{each['id']}" for each in shop.team("status")["conversations"] if each["person"] == "sam"
+    )
     assert {"all", "@priya", conversation} <= options
     kim.team("notify", "priya", "BETWEEN-US")
 
@@ -66,6 +68,7 @@ def test_brake_all_covers_the_projects_worktrees_and_later_conversations(shop, r
 
     reader.press("Brake all agents of this project")
 
+    assert "braked claude-" in reader.open("now").text()
     assert (agent.runs("ls"), Agent(shop, "later", shop.annex).runs("ls")) == ("denied", "denied")
     assert Agent(shop, "baker", elsewhere).runs("ls") == "runs"
     reader.press("release")

@@ -22,7 +22,7 @@ def test_a_mornings_work_is_on_the_page(shop, reader):
     sam, priya = day.sam.name, day.priya.name
 
     now = reader.open("now")
-    assert now.text("figures") == "3 Working 0 Idle or away 1 Collisions 2 Claims"
+    assert now.text("figures") == "3 Working 0 Idle 1 Collision 2 Claims"
     assert re.search(
         rf"sam you Add currency support to invoices working {sam} main in shop .* {BILLING} .*"
         rf"Warn when a shelf is nearly empty .* priya Show totals by month on the dashboard working {priya}",
@@ -48,7 +48,7 @@ def test_a_mornings_work_is_on_the_page(shop, reader):
     )
     assert "6.83M Tokens 730k Today, UTC 6 Requests" in reader.open("tokens").text()
     assert f"By conversation {sam} 730k" in reader.open("tokens", days=1).text()
-    assert f"handoff sam {priya} sealed" in reader.open("audit").text()
+    assert f"handoff priya {priya} sealed" in reader.open("audit").text()
 
 
 def test_each_empty_tab_says_what_would_fill_it(reader):
@@ -72,6 +72,9 @@ def test_a_collision_cools_and_ends_as_the_hooks_say(shop, reader):
     sam.edits(STOCK)
     assert "No collisions" in shown()
     priya.edits(STOCK)
+    assert f"{STOCK} Claimed" in shown()
+    sam.team("release")
+    sam.team("claim", "{apps,lib}/*/stock.ts")
     assert f"{STOCK} Claimed" in shown()
     sam.team("release")
     assert f"{STOCK} Hot" in shown()
