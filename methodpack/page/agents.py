@@ -34,7 +34,7 @@ def now(scene: Scene, query: Query) -> Values:
         "people": [(name, list(group), _can_be_braked(scene, BrakeTarget(name))) for name, group in people],
         "all_can_be_braked": bool(rows) and _can_be_braked(scene, BrakeTarget(identity.EVERYONE)),
         "other_brakes": [each for each in scene.brakes if all(each is not row.own_brake for row in rows)],
-        "states": Counter(presence.state(each, scene.now) for each in scene.live),
+        "states": Counter(_state(scene, each) for each in scene.live),
         "overlaps": overlaps(scene),
     }
 
@@ -42,15 +42,19 @@ def now(scene: Scene, query: Query) -> Values:
 def _row(scene: Scene, each: Presence) -> AgentRow:
     (objective, source), target = presence.objective(each), BrakeTarget(each.person, each.id)
     brakes = [one for one in scene.brakes if each.id in one.doubts]
-    doubts = [one.doubts[each.id] for one in brakes]
     return AgentRow(
         conversation=each,
-        state="braked" if "" in doubts else presence.state(each, scene.now),
+        state=_state(scene, each),
         objective="" if source == "branch" else objective,
         own_brake=next((one for one in brakes if one.target == target), None),
-        doubt=min(doubts, default=""),
+        doubt=min((one.doubts[each.id] for one in brakes), default=""),
         can_be_braked=_can_be_braked(scene, target),
     )
+
+
+def _state(scene: Scene, each: Presence) -> str:
+    is_braked = any(one.doubts.get(each.id) == "" for one in scene.brakes)
+    return "braked" if is_braked else presence.state(each, scene.now)
 
 
 def _can_be_braked(scene: Scene, target: BrakeTarget) -> bool:

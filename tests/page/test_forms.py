@@ -51,6 +51,7 @@ def test_a_button_brakes_one_conversation_until_it_is_released(shop, reader):
 
     assert "sam pressed Brake on the team page" in agent.denial()
     assert other.runs("ls") == "runs"
+    assert "1 Working, and 1 braked" in braked.text("figures")
     assert braked.text().count("Its tool calls are denied") == 1
     assert f"denial sam {mate.name} Bash" in reader.open("audit", kind="denial").text()
     name = mate.name
