@@ -26,14 +26,19 @@ team_app.add_typer(team_hub.app)
 team_app.add_typer(team_web.app)
 app.add_typer(team_app, name="team")
 
-TARGET = "An area, a path or a glob."
-WHO = "A person, a conversation or `all`."
 Repeated = list[str] | None
-Target = Annotated[str, typer.Argument(metavar="TARGET", help=TARGET)]
+Target = Annotated[str, typer.Argument(metavar="TARGET", help="An area, a path or a glob.")]
 Muted = Annotated[str, typer.Argument(metavar="TARGET", help="An area, a path, a glob or @NAME.")]
 Area = Annotated[str, typer.Option("--area", metavar="AREA", help="An area of the project.")]
 Topic = Annotated[str, typer.Option("--topic", metavar="WORD", help="What it is about.")]
 Since = Annotated[str, typer.Option("--since", metavar="TIME", help="An ISO time, or an age such as 7d.")]
+Urgency = Annotated[
+    str, typer.Option("--kind", metavar="KIND", help="fyi, or to arrive in mid-turn ask or blocker.")
+]
+Reference = Annotated[
+    str, typer.Option("--ref", metavar="TEXT", help="A file, commit or task that it is about.")
+]
+Superseded = Annotated[str, typer.Option("--supersedes", metavar="ID", help="The decision it replaces.")]
 
 
 def show(
@@ -169,14 +174,10 @@ def release(
 
 @team_app.command(epilog='Example: methodpack team notify all "Keep the status field"')
 def notify(
-    who: Annotated[str, typer.Argument(metavar="WHO", help=WHO)],
+    who: Annotated[str, typer.Argument(metavar="WHO", help="A person, a conversation or `all`.")],
     message: Annotated[str, typer.Argument(metavar="MESSAGE", help="At most 1,000 characters.")],
-    kind: Annotated[
-        str, typer.Option("--kind", metavar="KIND", help="fyi, or to arrive in mid-turn ask or blocker.")
-    ] = "fyi",
-    ref: Annotated[
-        str, typer.Option("--ref", metavar="TEXT", help="A file, commit or task that it is about.")
-    ] = "",
+    kind: Urgency = "fyi",
+    ref: Reference = "",
     json: Json = False,
 ) -> None:
     """Send a message, which arrives with the next prompt."""
@@ -197,9 +198,7 @@ def decide(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="What was decided.")],
     topic: Topic = "",
     area: Area = "",
-    supersedes: Annotated[
-        str, typer.Option("--supersedes", metavar="ID", help="The decision it replaces.")
-    ] = "",
+    supersedes: Superseded = "",
     json: Json = False,
 ) -> None:
     """Record a decision, which new conversations are told."""
