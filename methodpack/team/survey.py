@@ -48,6 +48,8 @@ class Survey:
         self.known = self.known.but(
             project=self.desk.project, repository=self.desk.repository, main=main_of(self.desk.root)
         )
+        if not self.desk.branch and checkouts.is_combining(self.desk.root):  # A rebase hides the branch.
+            return self.known
         # In this order, a file that is committed meanwhile is in both lists and never in neither.
         dirty, head = self.git.dirty(), self.git.head()
         read = self._read_commits()
@@ -163,9 +165,8 @@ class Survey:
     def _record(
         self, changed: Sequence[tuple[str, GitBlob, str, Difference]], commit: OwnCommit | None
     ) -> None:
-        wanted = [interfaces.as_changes(path, found.symbols) for path, _, _, found in changed]
-        users = interfaces.dependents(self.desk.root, self.state, wanted)
-        for (path, base, mark, found), dependents in zip(changed, users, strict=True):
+        users = self._dependents({path: found for path, _, _, found in changed}, is_final=bool(commit))
+        for path, base, mark, found in changed:
             changes, time = self._changes(), commit.time if commit else self._modified(path)
             same = (
                 each
@@ -190,11 +191,19 @@ class Survey:
                     commit=commit.id if commit else "",
                     mark=mark,
                     base=base.id,
-                    dependents=dependents[:MAX_DEPENDENTS],
+                    dependents=users[path][:MAX_DEPENDENTS],
                     **found._asdict(),
                     **author.signed(old.time if old and old.revision == found.revision else time),
                 )
             )
+
+    def _dependents(self, changed: Mapping[str, Difference], is_final: bool) -> dict[str, Sequence[str]]:
+        """Until a file is committed, an edit that changes no further symbol starts no further search."""
+        pending = (each for each in self._changes() if not (is_final or each.commit) and each.path in changed)
+        known = {each.path: each.dependents for each in pending if each.symbols == changed[each.path].symbols}
+        wanted = {path: interfaces.as_changes(path, changed[path].symbols) for path in changed.keys() - known}
+        users = interfaces.dependents(self.desk.root, self.state, list(wanted.values()))
+        return known | dict(zip(wanted, users, strict=True))
 
     def _withdraw_all_but(self, dirty: set[str]) -> None:
         facts: list[Touch | InterfaceChange] = [*self._touches(), *self._changes()]

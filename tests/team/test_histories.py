@@ -1,6 +1,7 @@
 """Work that is squashed, rebased, thrown away or committed in passing, and what others are told of it."""
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -88,6 +89,24 @@ def test_a_commit_is_of_the_branch_that_it_was_made_on(shop):
 
     found = author.team("changes")
     assert [each["branch"] for each in (*found["changes"], *found["commits"])] == ["currency"] * 2
+
+
+def test_a_commit_keeps_its_branch_through_a_rebase_that_stops_at_a_conflict(shop):
+    shop.team("sync", cwd=shop.annex)
+    for folder, text in ((shop.project, BEFORE.replace("string", "Text")), (shop.annex, AFTER)):
+        write(folder / BILLING, text)
+        shop.commit(folder)
+    with pytest.raises(subprocess.CalledProcessError):
+        shop.git("rebase", "main", cwd=shop.annex)
+    shop.team("sync", cwd=shop.annex)
+
+    write(shop.annex / BILLING, AFTER)
+    shop.git("add", BILLING, cwd=shop.annex)
+    shop.git("-c", "core.editor=true", "rebase", "--continue", cwd=shop.annex)
+    shop.team("sync", cwd=shop.annex)
+
+    (change,) = (each for each in shop.team("changes")["changes"] if each["folder"] == shop.annex.name)
+    assert (change["branch"], change["commit"]) == ("dashboard", shop.git("rev-parse", "dashboard").strip())
 
 
 @pytest.mark.parametrize("is_squashed", [True, False])

@@ -170,6 +170,11 @@ def test_dependents_are_sought_again_only_after_an_edit_that_could_add_or_remove
     assert after_writing(FILES[INVOICES]) == ([STOCK, INVOICES], 2)
     assert after_writing("const shelves = 7\n") == ([INVOICES], 3)
 
+    for body in ("return 1", "return 2"):
+        write(apart.annex / "apps/store/count.ts", f"export function count() {{ {body} }}\n")
+        apart.team("sync", cwd=apart.annex)
+    assert [each.symbol for each in searches[3:]] == ["count"]
+
 
 def test_a_contract_file_is_told_with_its_diff_unless_the_project_forbids_that(empty):
     shop = empty.open(AT_ONCE)
