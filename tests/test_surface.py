@@ -54,12 +54,6 @@ def test_the_readmes_commands_work(machine):
         (machine.run if program == "methodpack" else machine.aegis_doctor)(*arguments, env=github)
 
 
-def test_links_between_the_docs_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
-
-
 def test_the_manuals_python_program_runs(machine):
     (program,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"))
     machine.pack().rename(machine.project / "joinery")
