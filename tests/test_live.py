@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import sys
 import time
@@ -284,8 +285,11 @@ def test_a_host_whose_endpoint_an_administrator_can_set_is_not_started(probed):
 def test_a_gate_that_was_edited_is_not_run(probed):
     edit(probed.home / ".claude/settings.json", "[ ! -f", "echo wrapped; [ ! -f")
 
-    assert "has been edited" in live(probed)["live"]["detail"]
+    finding = live(probed)["live"]
+    assert "has been edited" in finding["detail"]
     assert not (probed.root / "notes.json").exists()
+    probed.run(*shlex.split(finding["fix"].split("`")[3])[1:])
+    assert "wrapped" not in read(probed.home / ".claude/settings.json")
 
 
 def test_a_host_that_cannot_run_at_all_is_unproven(probed):

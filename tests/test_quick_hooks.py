@@ -134,6 +134,27 @@ def test_a_damaged_note_is_passed_over(machine, data):
     assert machine.hooks(payload={"session_id": "two"}) == first != []
 
 
+def test_a_note_holds_no_copy_of_a_file(machine, data):
+    machine.run("install", machine.pack(), "--host=claude-code", "--scope=project")
+    write(machine.project / "methodpack.local.toml", "# https://me:hunter2@example.com/private.git\n")
+    entry = machine.project / ".claude/skills/using-joinery/SKILL.md"
+    entry.unlink()
+    entry.symlink_to(write(machine.home / "passwords.txt", "hunter2"))
+    machine.hooks(payload={"session_id": "one"})
+    (note,) = data.glob("lib/**/replays/*/*")
+    assert b"hunter2" not in note.read_bytes()
+
+
+def test_a_copy_of_the_data_folder_does_not_replay_the_original(machine, data):
+    machine.run("install", machine.pack(), "--host=claude-code")
+    assert machine.hooks(payload={"session_id": "one"})
+    moved = shutil.copytree(data, machine.root / "moved/methodpack")
+    (moved / "cards/joinery.json").unlink()
+    command = ["sh", moved / "hook", "start", "claude-code", "user", "joinery"]
+    given = {"input": '{"session_id": "two"}', "cwd": machine.project, "env": machine.env}
+    assert subprocess.check_output(command, text=True, **given) == ""
+
+
 @pytest.mark.parametrize("scope", ["user", "project"])
 def test_the_brake_starts_python_only_while_something_is_set(machine, scope):
     machine.run("install", "brake", "--host=claude-code", f"--scope={scope}")
@@ -170,3 +191,11 @@ def test_gate_check_answers_the_same_without_typer(machine, words):
     slow = machine.run("gate-check", *words, code=None)
     assert (quick.returncode, quick.stdout) == (slow.code, slow.out)
     assert ("typer" in quick.stderr) == (words == ["--pack"])
+
+
+def test_gate_check_gives_its_reason_on_a_console_that_cannot_show_it(machine):
+    write(machine.project / "methodpack.toml", 'activation_mode = "自动"')
+    machine.env |= {"LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    process = machine.start("gate-check", "--why")
+    assert process.communicate()[0].startswith("active - ")
+    assert process.returncode == 0

@@ -11,6 +11,7 @@ import pytest
 from methodpack.errors import Refusal
 from methodpack.runtime.files import parse_toml
 from tests.machine import BOOTSTRAP, Machine, read, write
+from tests.terminal import in_terminal
 
 PACKS = ("brake", "joinery")
 CONFIGS = ("methodpack.toml", "methodpack.local.toml")
@@ -169,3 +170,12 @@ def test_toml_up_to_the_limit_and_text_full_of_dots_are_read():
     assert parse_toml(f'a = "{prose}"\nb = [{"1.5, " * 200}]\n' + "c." * 99 + "c = 1")["a"] == prose
     with pytest.raises(Refusal, match="100 levels"):
         parse_toml("c." * 100 + "c = 1")
+
+
+@pytest.mark.parametrize("command", ["doctor", "activation-mode", "gate-check --why", "pack check"])
+def test_a_repository_cannot_drive_the_terminal(machine, command):
+    write(machine.project / "methodpack.toml", r'activation_mode = "\u001b]0;title\u0007"')
+    write(machine.project / "pack.toml", r'skills = ["\u001b]0;title\u0007"]')
+    (screen,) = in_terminal(machine, command.split())[1]
+    assert "]0;title" in screen
+    assert "\x1b]" not in screen

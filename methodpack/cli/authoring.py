@@ -1,6 +1,7 @@
 """pack new and pack check."""
 
 import os
+import shlex
 from typing import Annotated
 
 import typer
@@ -35,7 +36,7 @@ def new(
             plan.draft.write(f"{folder}/{path}", text.encode())
 
     plan, _ = session.write(operation, dry_run)
-    source = name if "/" in name else f"./{name}"
+    source = shlex.quote(name if "/" in name else f"./{name}")
     session.conclude(
         plan, f"Made the pack {name}.", f"Next: write its skills, then `methodpack pack check {source}`."
     )

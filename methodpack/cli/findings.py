@@ -6,7 +6,7 @@ from typing import get_args
 
 import typer
 
-from methodpack.cli.output import count, paragraph, say, short
+from methodpack.cli.output import count, paragraph, say, short, verbatim
 from methodpack.doctor.check import Check
 from methodpack.doctor.live.proof import UNSEEN, Proof, tokens
 from methodpack.hosts.probe import PartTopic, Topic
@@ -75,7 +75,7 @@ def _print_table(headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Non
     widths = [max(len(text) for text, _ in column) for column in zip(*lines, strict=True)]
     for line in lines:
         padded = [text.ljust(width) for (text, _), width in zip(line[:-1], widths, strict=False)]
-        say("  ".join(map(_coloured, [*padded, line[-1][0]], (severity for _, severity in line))))
+        verbatim("  ".join(map(_coloured, [*padded, line[-1][0]], (severity for _, severity in line))))
 
 
 def _coloured(text: str, severity: str) -> str:

@@ -1,7 +1,6 @@
 """gate-check. Scripts call it often, so the usual forms are answered without loading Typer or the engine."""
 
 import json
-import os
 import sys
 from collections.abc import Sequence
 
@@ -34,8 +33,11 @@ def check(pack: str | None, status: bool, as_json: bool, why: bool) -> int:
     word = "active" if decision.value == "auto" else "dormant"
     if as_json:
         print(json.dumps({"active": word == "active", "reason": decision.reason}, indent=2))
-    elif why or status:
-        sys.stdout.buffer.write(os.fsencode(f"{word} - {decision.reason}\n" if why else f"{word}\n"))
+    elif why:
+        encoding = sys.stdout.encoding  # Not every console can show every path.
+        print(f"{word} - {decision.reason}".encode(encoding, "backslashreplace").decode(encoding))
+    elif status:
+        print(word)
     return int(word != "active")
 
 
@@ -49,4 +51,4 @@ def _installed(places: Places) -> list[str]:
         for name, own in each.values.items()
         if isinstance(own, dict) and own.get("source")
     }
-    return sorted(names) or [DEFAULT_PACK]
+    return sorted(map(valid_pack_name, names)) or [DEFAULT_PACK]

@@ -15,6 +15,8 @@ from methodpack.errors import Refusal
 
 WIDEST = 110
 PIPE_WIDTH = 1000  # A pipe gets one line for each row of a table.
+# The characters by which a pack's or a repository's text could drive the terminal. Blanks are not among them.
+_CONTROLS = dict.fromkeys((*range(0x09), *range(0x0E, 0x20), *range(0x7F, 0xA0)), "\ufffd")
 
 
 def verbatim(text: str, colour: str | None = None, *, err: bool = False) -> None:
@@ -22,7 +24,7 @@ def verbatim(text: str, colour: str | None = None, *, err: bool = False) -> None
 
 
 def say(text: str = "", colour: str | None = None, *, err: bool = False) -> None:
-    """On a terminal, long lines break between words."""
+    """Print text. On a terminal, long lines break between words and control characters are replaced."""
     if (sys.stderr if err else sys.stdout).isatty():
         indents = ((line, " " * (len(line) - len(line.lstrip(" ")))) for line in text.split("\n"))
         text = "\n".join(_wrapped(line.lstrip(" "), indent) for line, indent in indents)
@@ -30,12 +32,13 @@ def say(text: str = "", colour: str | None = None, *, err: bool = False) -> None
 
 
 def paragraph(text: str, colour: str | None = None, lead: str = "") -> None:
-    """Wrapped in a pipe too, with the lines hanging below `lead`."""
+    """Print text that is wrapped in a pipe too, with the lines hanging below `lead`."""
     verbatim(_wrapped(text, lead), colour)
 
 
 def _wrapped(text: str, lead: str) -> str:
-    """Paths and `commands` stay in one piece, so that they can be copied."""
+    """Return the text wrapped. Paths and `commands` stay in one piece, so that they can be copied."""
+    text = text.translate(_CONTROLS)
     room = max(min(shutil.get_terminal_size().columns, WIDEST) - len(lead), 20)
     glued = re.sub(
         r"`[^`]+`", lambda span: span[0].replace(" ", "\0") if len(span[0]) < room else span[0], text
@@ -45,7 +48,7 @@ def _wrapped(text: str, lead: str) -> str:
 
 
 def printable(text: str, keep: str = "") -> str:
-    """What a pack or a model wrote must not drive the terminal. `keep` names the controls that may stay."""
+    """Return what a pack or a model wrote with every unprintable character replaced, but those in `keep`."""
     return "".join(each if each.isprintable() or each in keep else "\ufffd" for each in text)
 
 
@@ -74,7 +77,7 @@ def count(number: int, noun: str) -> str:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = [headings, *rows]
+    lines = [[cell.translate(_CONTROLS) for cell in line] for line in (headings, *rows)]
     widths = [max(map(len, column)) for column in zip_longest(*lines, fillvalue="")]
     plain = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPE_WIDTH

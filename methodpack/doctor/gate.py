@@ -13,7 +13,7 @@ from methodpack.hosts.host import Host
 from methodpack.intent.choices import read_choices
 from methodpack.operations.enforcement import in_subfolders
 from methodpack.operations.queries import resolved
-from methodpack.runtime import gate
+from methodpack.runtime import GATE_ONLY, gate
 from methodpack.runtime.placeholders import fill
 from methodpack.storage import Disk
 from methodpack.wanted import Install, WantedFile, launcher, shells
@@ -82,7 +82,7 @@ def _run(disk: Disk, install: Install, host: Host) -> str:
     places, tag = disk.places, f"start {host.name} {install.scope} {install.name}"
     with_sh = ["sh", "-c", launcher.command(places, install.scope, tag)]
     command = launcher.without_sh(places, tag) if launcher.is_windows(places) else with_sh
-    env = {**disk.places.env, "PATH": os.defpath, "METHODPACK_GATE_ONLY": "1"}
+    env = {**disk.places.env, "PATH": os.defpath, GATE_ONLY: "1"}
     done = subprocess.run(command, input=b"{}", capture_output=True, env=env, timeout=30)
     if done.returncode or done.stderr:
         raise ValueError(

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from methodpack.errors import Refusal
@@ -121,6 +121,11 @@ def variables(pack: str, key: str) -> list[str]:
     return [f"{owner}_{key}".upper().replace("-", "_") for owner in (pack, "methodpack")]
 
 
+def all_variables(pack: str, settings: Iterable[str] = ()) -> list[str]:
+    """Return every variable that can decide a pack's mode, or one of these settings."""
+    return [name for key in (MODE, "auto_connect", *settings) for name in variables(pack, key)]
+
+
 def file_tiers(key: str, tables: Sequence[Table]) -> list[Tier]:
     return [Tier(table.name, word(table.values.get(key, "")), table.problem) for table in tables]
 
@@ -204,7 +209,7 @@ def decide(tiers: Sequence[Tier], values: Sequence[str] = MODES, default: str = 
     if tier.problem:
         return Decision(default, f"{default}, because of {tier.problem}")
     if values and tier.value not in values:
-        return Decision(default, f"{default}, because {tier.name} has the unknown value '{tier.value}'")
+        return Decision(default, f"{default}, because {tier.name} has the unknown value {tier.value!r}")
     verdict = "disabled by" if tier.name.startswith(DISABLING) else f"{tier.value} from"
     return Decision(tier.value, f"{verdict} {tier.name}")
 

@@ -33,6 +33,7 @@ def _trim(top: str) -> None:
 
 
 def host_process() -> int:
+    """Return the id of the nearest process above this one that is no shell, or 0."""
     return next((pid for pid, name in processes_above() if name not in SHELLS), 0)
 
 

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Sequence
 
-from methodpack.runtime import deadline, gate, pack_hooks, replay
+from methodpack.runtime import GATE_ONLY, deadline, gate, pack_hooks
 from methodpack.runtime.answering import answer, is_shell_call
 from methodpack.runtime.calls import HOST_EVENT, HookCall, parse_payload, places_for
 from methodpack.runtime.deadline import fail_open
@@ -47,9 +47,9 @@ def _answer(call: HookCall) -> None:
     # The host reads all of standard output as one reply, so nothing else may write there.
     output = os.dup(1)
     os.dup2(2, 1)
-    is_dry = replay.NO_STATE in call.places.env
+    is_dry = GATE_ONLY in call.places.env
     jobs = [] if is_dry else pack_hooks.due(call)
-    replayable = None if jobs or is_dry else _replayable(call)
+    keep = None if jobs or is_dry else _begin_note(call)
     replies = [fail_open(lambda: _gate(call), name="the gate")] if call.event in ("start", "news") else []
     replies += (reply for job in jobs for reply in job())
 
@@ -58,42 +58,33 @@ def _answer(call: HookCall) -> None:
         os.write(2, errors.encode(errors="replace"))
         with open(output, "wb") as file:
             file.write(reply)
-        if replayable and not (errors or code or deadline.warnings):
-            replayable(reply)
+        if keep and not (errors or code or deadline.warnings):
+            keep(reply)
         os._exit(code)
 
     fail_open(send)
 
 
-def _replayable(call: HookCall) -> Callable[[bytes], None] | None:
+def _begin_note(call: HookCall) -> Callable[[bytes], None] | None:
     """Return the function that keeps the answer for next time, if only files and variables decide it."""
-    if call.event == "news" or call.payload.get("source") == "resume":
+    if call.event == "news" or call.payload.get("source") == "resume" or deadline.warnings:
         return None
     from methodpack.runtime import replay_notes  # Only a hook with no code to run needs it.
 
-    keep = replay_notes.begin(call)
+    if not (keep := replay_notes.begin(call)):
+        return None
     # Only what is read from here on is certain to be in the note, so the way here is checked again.
     card = fail_open(lambda: gate.read_card(call.places, call.scope, call.card["pack"]))
-    return (
-        keep
-        if keep
-        and not deadline.warnings
-        and card == call.card
-        and _delivers(call)
-        and not pack_hooks.due(call)
-        else None
-    )
+    is_unchanged = card == call.card and _delivers(call) and not pack_hooks.due(call)
+    return keep if is_unchanged else None
 
 
 def _gate(call: HookCall) -> Reply:
     places, card, event, host, scope, payload = call
     cards = gate.read_cards(places, card["pack"])
     if "news" not in call.wiring:
-        return (
-            {"context": gate.due(places, cards, scope, host)}
-            if call.wiring["gate"] and event == "start"
-            else {}
-        )
+        is_due = call.wiring["gate"] and event == "start"
+        return {"context": gate.due(places, cards, scope, host)} if is_due else {}
     from methodpack.runtime import news  # Only two events need it, and every hook would pay for it.
 
     tell = news.at_start if event == "start" else news.at_prompt

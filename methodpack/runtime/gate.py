@@ -203,10 +203,8 @@ def stance(places: Places, card: Card) -> Stance:
 
 def in_files(cards: Mapping[str, Card], scope: str, host: str) -> Told:
     """Return what the host gives the model without the help of a hook."""
-    card, wirings = (
-        cards[scope],
-        [(each, each["hosts"][host]) for each in cards.values() if host in each["hosts"]],
-    )
+    card = cards[scope]
+    wirings = [(each, each["hosts"][host]) for each in cards.values() if host in each["hosts"]]
     blocks = {wiring["block"] for _, wiring in wirings} - {"none"}
     rules = "full" in blocks
     line = fixed_line(card["pack"], "auto" if rules else "explicit", card["rendered"]) if blocks else ""
@@ -239,9 +237,9 @@ def difference(
         return stand_down(pack, now.settings), after
     if told.line:
         return ("" if told.line == line else line), after
-    return (
-        "" if card["strict"] or now.disabled else f"{text_for(card['slim'], now.settings)}\n{line}"
-    ), after
+    if card["strict"] or now.disabled:
+        return "", after
+    return f"{text_for(card['slim'], now.settings)}\n{line}", after
 
 
 def due(places: Places, cards: Mapping[str, Card], scope: str, host: str) -> str:

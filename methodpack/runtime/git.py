@@ -19,7 +19,7 @@ def run_git(
     timeout: float | None = None,
     aimed: Mapping[str, str] = {},
 ) -> subprocess.CompletedProcess[bytes] | None:
-    """None where there is no git to start. `aimed` sets such variables on purpose."""
+    """Run git, or return None if there is none. `aimed` has any repository variables that are meant."""
     env = {name: value for name, value in env.items() if name not in _REPOSITORY_VARIABLES} | {**aimed}
     try:
         return subprocess.run(

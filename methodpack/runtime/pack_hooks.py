@@ -64,11 +64,9 @@ def _run(call: HookCall, hook: Mapping[str, Any]) -> list[Reply]:
             from methodpack.runtime.matching import with_neutral_tool  # Only tool events need it.
 
             named = with_neutral_tool(event, dialect, hook.get("matcher", ""))
-        return (
-            pack_code.run_hook(places, pack_code.folder_of_files(places, call.card), hook, named)
-            if named
-            else {}
-        )
+        if named is None:  # The hook is for other tools.
+            return {}
+        return pack_code.run_hook(places, pack_code.folder_of_files(places, call.card), hook, named)
 
     # Half a second more, for a command to be stopped first.
     return [fail_open(run, hook["timeout"] + 0.5, pack_code.hook_name(event))]

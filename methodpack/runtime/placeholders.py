@@ -6,8 +6,9 @@ from typing import Any
 
 
 def fill(shape: Any, values: Mapping[str, Any]) -> Any:
-    """A string that is one placeholder takes the value's type, and a key whose value is None is left out.
+    """Return a shape with its placeholders filled in.
 
+    A string that is one placeholder takes the value's type, and a key whose value is None is left out.
     Values are inserted once and never scanned again, so a pack's text stays text.
     """
     if isinstance(shape, dict):

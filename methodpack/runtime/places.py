@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 SCOPES = ("user", "local", "project")  # In the order in which their gates take precedence.
 DEFAULT_PACK = "aegis"
+FOLDER_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "METHODPACK_STATE_DIR")
 # Packs whose user-level entry is the top level of a file of their own, relative to the home folder.
 OWN_CONFIGS = {"aegis": ".config/aegis/config.toml"}
 
@@ -49,7 +50,7 @@ class Places(NamedTuple):
         return f"{self.state}/disabled/{self.workspace_key()}.{pack}"
 
     def expand(self, path: str) -> str:
-        """The absolute form of a path as a user types it."""
+        """Return the absolute form of a path as a user types it."""
         if path == "~" or path.startswith("~/"):
             path = self.home + path[1:]
         return slashed(os.path.normpath(os.path.join(self.cwd, path)))
@@ -95,7 +96,7 @@ def here() -> Places:
 
 
 def ancestors(folder: str) -> list[str]:
-    """The folder and all that hold it, nearest first."""
+    """Return the folder and all that hold it, nearest first."""
     found = [folder]
     while (parent := os.path.dirname(found[-1])) != found[-1]:
         found.append(parent)

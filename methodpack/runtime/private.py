@@ -34,7 +34,7 @@ def try_lock(file: BinaryIO) -> bool:
 
 
 def lock(file: BinaryIO, on_long_wait: Callable[[], None] = lambda: None) -> None:
-    """Until the file is closed or its process ends. Hooks need this too, so it cannot be a library's."""
+    """Lock a file until it is closed or its process ends. Hooks need this, so it is not a library's."""
     for attempt in count():
         if try_lock(file):
             break
@@ -53,7 +53,7 @@ def make_private(folder: str) -> None:
 
 @contextmanager
 def locked(path: str, on_long_wait: Callable[[], None] = lambda: None) -> Iterator[BinaryIO]:
-    """A private file, created if need be, to read and write alone."""
+    """Yield a private file, created if need be, to read and write alone."""
     make_private(os.path.dirname(os.path.abspath(path)))
     with open(path, "r+b", opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o600)) as file:
         lock(file, on_long_wait)

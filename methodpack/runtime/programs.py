@@ -3,13 +3,13 @@
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from methodpack.errors import Refusal
-from methodpack.runtime import gate, native_hooks, pack_code, plugin_process
+from methodpack.runtime import GATE_ONLY, gate, native_hooks, pack_code, plugin_process
 from methodpack.runtime.calls import is_silenced, parse_payload, places_for
 from methodpack.runtime.deadline import fail_open, read_input
 from methodpack.runtime.places import Places
-from methodpack.runtime.replay import NO_STATE
 
 
 def become(data: str, kind: str, host: str, scope: str, pack: str, words: Sequence[str]) -> None:
@@ -25,13 +25,11 @@ def _run_in_place(places: Places, card: gate.Card, scope: str, host: str, event:
     """Become one hook of a plugin. Exit code 1 has the host show a failure, and blocks nothing."""
     if pack_code.awaits_consent(places, card):
         native_hooks.announce(places, card, scope, host, parse_payload(read_input()))
-    elif NO_STATE not in places.env:
+    elif GATE_ONLY not in places.env:
         try:
             native_hooks.run(places, card, host, event, key)
-        except Refusal as error:
-            sys.exit(f"methodpack: the {event} hook of {card['pack']} cannot start: {error}. {error.hint}")
-        except OSError as error:
-            sys.exit(f"methodpack: the {event} hook of {card['pack']} cannot start: {error}.")
+        except (Refusal, OSError) as error:
+            _cannot_start(f"the {event} hook of {card['pack']}", error)
 
 
 def _serve(places: Places, card: gate.Card, scope: str, host: str, kind: str, name: str) -> None:
@@ -44,7 +42,11 @@ def _serve(places: Places, card: gate.Card, scope: str, host: str, kind: str, na
         sys.exit(missing_code.message(card, scope))
     try:
         plugin_process.serve(places, card, host, kind, name)
-        cause = "its code is not installed on this machine"
+        raise Refusal("its code is not installed on this machine")
     except (Refusal, OSError) as error:
-        cause = str(error)
-    sys.exit(f"methodpack: the server {name} of {card['pack']} cannot start: {cause}.")
+        _cannot_start(f"the server {name} of {card['pack']}", error)
+
+
+def _cannot_start(program: str, error: Refusal | OSError) -> NoReturn:
+    hint = error.hint if isinstance(error, Refusal) else ""
+    sys.exit(f"methodpack: {program} cannot start: {error}. {hint}".strip())

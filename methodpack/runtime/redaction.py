@@ -48,7 +48,7 @@ def redact(text: str) -> str:
 
 
 def excerpt(text: str, limit: int) -> str:
-    """At most `limit` characters, redacted before the cut: half a secret would match no pattern."""
+    """Return at most `limit` characters, redacted before the cut: half a secret would match no pattern."""
     if len(text) > 4 * limit:
         text = re.sub(r"(?<![!-~])[!-~]+\Z", "", text[: 4 * limit]) + "…"
     text = redact(text.encode(errors="replace").decode()).strip()

@@ -1,4 +1,4 @@
-"""Giving the same answer as last time, while all that it came from is unchanged to the byte.
+"""Giving the same answer as last time, while all that it came from is unchanged.
 
 Loading the rest of the runtime takes three times as long as starting Python. So a hook that ran none of a
 pack's code leaves a note (`replay_notes.py`). Like bytecode, notes are a cache and may be deleted.
@@ -7,6 +7,7 @@ This module and all that it imports do without `typing`, `re` and `json`.
 
 from __future__ import annotations
 
+import _imp
 import marshal
 import os
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-NO_STATE = "METHODPACK_GATE_ONLY"  # The variable by which the doctor runs hooks that change nothing.
 MAX_BYTES = 2**18  # Of one file that an answer came from.
 RUNTIME = os.path.dirname(__file__)
 
@@ -28,16 +28,18 @@ def note_path(cwd: str, event: str, host: str, scope: str, pack: str) -> str:
 
 def inputs(cwd: str, files: Sequence[str], variables: Sequence[str]) -> list[object]:
     """Return the present state of all that an answer can depend on, this code included."""
-    return [cwd, os.stat(RUNTIME).st_mtime_ns, *map(_content, files), *map(os.environ.get, variables)]
+    code = RUNTIME, os.stat(RUNTIME).st_mtime_ns
+    return [cwd, *code, *map(_fingerprint, files), *map(os.environ.get, variables)]
 
 
-def _content(path: str) -> bytes | bool:
+def _fingerprint(path: str) -> bytes | bool:
+    """Return a hash of a file, which may hold a secret. For anything else, return whether it exists."""
     if not os.path.isfile(path):
         return os.path.exists(path)
     if (size := os.path.getsize(path)) > MAX_BYTES:
-        raise OSError(f"{path} is too large to keep")
+        raise OSError(f"{path} is too large to check at every call")
     with open(path, "rb", buffering=0) as file:
-        return file.read(size)
+        return _imp.source_hash(0, file.read(size))  # What checks bytecode. `hashlib` is slow to load.
 
 
 def answers(event: str, host: str, scope: str, pack: str, given: bytes) -> bool:

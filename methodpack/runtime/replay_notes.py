@@ -5,13 +5,20 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
-from methodpack.runtime import activation, conversations, free_text, news, news_records, pack_code, replay
+from methodpack.runtime import (
+    GATE_ONLY,
+    activation,
+    conversations,
+    free_text,
+    news,
+    news_records,
+    pack_code,
+    replay,
+)
 from methodpack.runtime.calls import HookCall
 from methodpack.runtime.files import read_config
-from methodpack.runtime.places import SCOPES, ancestors
+from methodpack.runtime.places import FOLDER_VARIABLES, SCOPES, ancestors
 from methodpack.runtime.private import make_private
-
-PLACES = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "METHODPACK_STATE_DIR")
 
 
 def begin(call: HookCall) -> Callable[[bytes], None] | None:
@@ -60,9 +67,8 @@ def _files(call: HookCall) -> list[str]:
 
 
 def _variables(call: HookCall) -> list[str]:
-    keys = (activation.MODE, "auto_connect", *call.card["settings"])
-    own = (name for key in keys for name in activation.variables(call.card["pack"], key))
-    return [*PLACES, replay.NO_STATE, *call.wiring["hooks"].get("borrowers", ()), *own]
+    own = activation.all_variables(call.card["pack"], call.card["settings"])
+    return ["HOME", *FOLDER_VARIABLES, GATE_ONLY, *call.wiring["hooks"].get("borrowers", ()), *own]
 
 
 def _record(call: HookCall) -> bytes | None:

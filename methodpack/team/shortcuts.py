@@ -60,9 +60,7 @@ def leave(store: FactStore, places: Places, wiring: HostWiring, session: str, de
         identity.identity_file(places),
     ]
     files = list(dict.fromkeys(files))
-    variables = [
-        name for key in (activation.MODE, "auto_connect") for name in activation.variables(pack, key)
-    ]
+    variables = activation.all_variables(pack)
     answers = {
         kind: answer([{kind: TEXT}], "before-tool", wiring.card, wiring.host)
         for kind in ("context", "notice", "deny", "ask")

@@ -12,7 +12,8 @@ brake_is_idle() {
         [ ! -e "$state/$sign" ] || return
     done
 }
-case $1$METHODPACK_USAGE in before-tool* | stop)
+# A stop that brings tokens to count needs Python even then.
+case $1:$METHODPACK_USAGE in before-tool:* | stop:)
     if brake_is_idle "$4"; then
         # Some hosts report a hook that leaves its input unread.
         [ ! -x /bin/cat ] || LC_ALL=C exec /bin/cat >/dev/null

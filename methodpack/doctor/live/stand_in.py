@@ -15,12 +15,10 @@ from methodpack.formats import jsonc
 from methodpack.hosts.host import Host
 from methodpack.hosts.probe import Key, Probe
 from methodpack.hosts.reading import named_in
-from methodpack.runtime import activation, gate
+from methodpack.runtime import GATE_ONLY, activation, gate
 from methodpack.runtime.files import BOM, decode
-from methodpack.runtime.places import SCOPES, Places, git_root, inside
+from methodpack.runtime.places import FOLDER_VARIABLES, SCOPES, Places, git_root, inside
 from methodpack.wanted import Install
-
-_FOLDER_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "METHODPACK_STATE_DIR")
 
 
 @dataclass
@@ -47,14 +45,9 @@ def empty(root: str, host: Host, probe: Probe, installs: Sequence[Install]) -> S
 
 def _environment(mirror: Mirror, host: Host, probe: Probe, installs: Sequence[Install]) -> dict[str, str]:
     places = host.places
-    modes = [
-        name
-        for install in installs
-        for key in (activation.MODE, "auto_connect", *install.pack.settings)
-        for name in activation.variables(install.name, key)
-    ]
+    modes = [name for each in installs for name in activation.all_variables(each.name, each.pack.settings)]
     folders = (
-        *_FOLDER_VARIABLES,
+        *FOLDER_VARIABLES,
         host.profile.home.variable,
         host.profile.home.override,
         *probe.folder_variables,
@@ -64,7 +57,7 @@ def _environment(mirror: Mirror, host: Host, probe: Probe, installs: Sequence[In
         **{name: mirror.path(places.expand(places.env[name])) for name in folders if places.env.get(name)},
         "HOME": mirror.path(places.home),
         "LANG": "C.UTF-8",
-        "METHODPACK_GATE_ONLY": "1",
+        GATE_ONLY: "1",
     }
 
 

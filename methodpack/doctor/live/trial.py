@@ -1,6 +1,7 @@
 """Putting one host to the test: what is read beforehand, and what is made of its run."""
 
 import os
+import shlex
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -71,7 +72,7 @@ def prepare(disk: Disk, host: Host, installs: Sequence[Install], own: Ours, root
         if path in own.paths[host.name]:
             raise Refusal(
                 f"what we wrote in {path} has been edited, and a probe runs nothing but our own gate",
-                f"See `methodpack diff`; `methodpack resolve {path} --take-new` puts ours back.",
+                f"See `methodpack diff`; `methodpack resolve {shlex.quote(path)} --take-new` puts ours back.",
             )
     in_project = any(each.scope != "user" for each in mine)
     theirs = expected.own_files(disk, host)
