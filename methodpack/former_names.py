@@ -25,7 +25,7 @@ MOVED = {
     "reconcile.attachment": "operations.attach",
     "reconcile.cards": "wanted.cards",
     "reconcile.carrying": "wanted.hidden_instructions",
-    "reconcile.checkout": "wanted.git_exclude",
+    "reconcile.checkout": "wanted.git_exclude wanted.in_git",
     "reconcile.code": "wanted.pack_code storage.allowed_code",
     "reconcile.config": "intent.config",
     "reconcile.disk": "storage.steps",

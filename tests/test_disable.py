@@ -191,3 +191,54 @@ def test_switches_follow_an_upgrade_and_an_uninstall_names_the_other_projects(ma
     machine.run("sync")
     assert settings(machine) == {}
     assert "disabled" not in machine.run("install", machine.pack(), "--host=claude-code").out
+
+
+@pytest.mark.parametrize("deleted", ["glue/SKILL.md", "glue", "using-joinery/SKILL.md"])
+def test_a_skill_whose_files_were_deleted_can_be_disabled(machine, deleted):
+    source = machine.pack()
+    write(source / "skills/glue/notes.md", "Hide glue.")
+    machine.run("install", source, *HOSTS)
+    (machine.home / ".claude/skills" / deleted).rename(machine.root / "bin")
+    name = deleted.partition("/")[0]
+    machine.run("skill", "disable", name)
+    assert not list(machine.home.glob(f".*/skills/{name}"))
+
+
+def test_disabling_a_skill_blames_no_edit_for_another_fault(machine):
+    machine.run("install", machine.pack(), "--host=claude-code")
+    write(machine.home / ".claude/settings.json", "{")
+    error = machine.run("skill", "disable", "glue", code=1).err
+    assert "invalid JSON" in error and "edits" not in error
+
+
+def test_a_pack_that_cannot_be_had_keeps_its_personal_hooks_out_of_git(machine):
+    machine.commit()
+    machine.run("install", machine.pack(), "--host=claude-code", "--scope=project")
+    edit(machine.project / "methodpack.toml", '"claude-code"', '"claude-coed"')
+    machine.run("install", "brake", "--host=codex", "--scope=project", code=None)
+    assert "joinery" in read(machine.project / ".claude/settings.local.json")
+    assert ".local." not in machine.git("status", "--porcelain", "-uall")
+
+
+def test_a_removed_worktree_stops_hiding_files_from_git(machine):
+    machine.commit()
+    machine.run("install", machine.pack(), "--host=codex")
+    for name in ("gone", "Kept.2"):
+        machine.git("worktree", "add", machine.root / name)
+        machine.run("disable", "joinery", "--scope=local", cwd=machine.root / name)
+    exclude = machine.project / ".git/info/exclude"
+    edit(exclude, "# methodpack:local-gone:end", "/mine\n# methodpack:local-gone:end")
+    machine.git("worktree", "remove", machine.root / "gone")
+    machine.run("sync", "--check")
+    machine.run("sync")
+    assert "gone" not in read(exclude) and "/mine\n" in read(exclude)
+    assert machine.git("status", "--porcelain", cwd=machine.root / "Kept.2") == ""
+    machine.run("enable", "joinery", cwd=machine.root / "Kept.2")
+    assert "methodpack" not in read(exclude)
+
+
+def test_an_uninstall_names_no_project_that_is_gone(machine):
+    machine.run("install", machine.pack(), "--host=claude-code")
+    machine.run("disable", "joinery", "--scope=local")
+    machine.project.rename(machine.root / "bin")
+    assert "switches" not in machine.run("uninstall", "joinery", cwd=machine.home).out

@@ -106,3 +106,37 @@ def test_a_repositorys_overlay_can_neither_add_code_unseen_nor_read_outside(mach
     assert "whoami" in machine.run("sync", code=1).err
     file.with_name("key.md").symlink_to(write(machine.home / "key", "Secret."))
     assert "outside the project" in machine.run("sync", "--allow-hooks", code=1).err
+
+
+@pytest.mark.parametrize("linked", ["skills/measure/SKILL.md", "skills/measure", ".base"])
+def test_an_overlay_that_a_dotfiles_manager_links_in_is_read_dropped_and_saved(saved, linked):
+    link = saved.home / ".config/methodpack/overlays/joinery" / linked
+    link.symlink_to(link.rename(saved.root / "dotfile"))
+    saved.run("sync", "--check")
+    saved.run("overlay", "drop", "joinery")
+    assert texts(saved.home) == [read(saved.root / "joinery/skills/measure/SKILL.md")] * 3
+    edit(saved.home / COPIES[0], "Step 3.", "Again.")
+    saved.run("overlay", "save")
+    assert all("Again." in text for text in texts(saved.home))
+    assert saved.findings() == []
+
+
+def test_a_link_that_leads_back_into_the_overlay_is_refused(saved):
+    (saved.home / ".config/methodpack/overlays/joinery/skills/round").symlink_to("..")
+    assert "skills/round: " in saved.run("sync", code=1).err
+
+
+@pytest.mark.parametrize("command", [("overlay", "save"), ("skill", "disable", "measure")])
+def test_an_edit_that_no_host_could_load_is_not_saved(machine, command):
+    machine.run("install", machine.pack(), *HOSTS)
+    edit(machine.home / COPIES[0], "name: measure", "name: [measure")
+    before = machine.snapshot(ours=True)
+    assert COPIES[0] in machine.run(*command, code=1).err
+    assert machine.snapshot(ours=True) == before
+
+
+def test_a_damaged_overlay_can_be_dropped(saved):
+    edit(saved.home / ".config/methodpack/overlays/joinery/skills/measure/SKILL.md", "name: ", "name: [")
+    saved.run("sync", code=1)
+    saved.run("overlay", "drop", "joinery", "skills/measure/SKILL.md")
+    assert not any("Mine." in text for text in texts(saved.home))

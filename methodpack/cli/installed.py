@@ -9,7 +9,7 @@ from methodpack.operations.cost import standing_cost, tokens
 from methodpack.storage import Plan
 from methodpack.wanted import Install
 from methodpack.wanted.approval import unapproved
-from methodpack.wanted.git_exclude import ignored_by_rule
+from methodpack.wanted.in_git import ignored_by_rule
 from methodpack.wanted.pack_code import code_of
 
 

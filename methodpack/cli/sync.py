@@ -14,7 +14,7 @@ from methodpack.operations.merging.checkout import Settlement, Take
 from methodpack.operations.sync import sync_all
 from methodpack.runtime.places import inside
 from methodpack.storage import Plan
-from methodpack.wanted.git_exclude import ignored
+from methodpack.wanted.in_git import ignored
 
 app = typer.Typer()
 STAGE = "Next: stage the result with `git add`, and finish the merge or rebase."

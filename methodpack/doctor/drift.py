@@ -10,7 +10,7 @@ from methodpack.reconcile.consent import is_declined, pending
 from methodpack.runtime.places import inside
 from methodpack.storage import Disk, Plan, receipt
 from methodpack.storage.steps import Step
-from methodpack.wanted import Install, git_exclude
+from methodpack.wanted import Install, in_git
 from methodpack.wanted.launcher import stamp_file
 
 SHOWN = 5
@@ -51,7 +51,7 @@ def in_step(plan: Plan, scope: str, pack: str | None) -> Iterator[Check]:
             yield Check(
                 "files", "warning", f"your link is neither upgraded nor switched: {each.path}", fix, host
             )
-    for rule, paths in git_exclude.ignored_by_rule(plan.draft, scope).items():
+    for rule, paths in in_git.ignored_by_rule(plan.draft, scope).items():
         detail = f"git ignores {paths[0]} ({rule}), so a clone lacks it until `methodpack sync` is run there"
         yield Check("files", "warning", detail, "None if you meant it. Else remove that rule, and commit.")
     if installs and not groups and not plan.deviations:

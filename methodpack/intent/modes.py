@@ -15,6 +15,7 @@ from methodpack.runtime.places import SCOPES
 from methodpack.storage import Disk, Draft
 
 HIDDEN = "disabled-skills"  # In a narrower scope than the pack's own.
+NARROWEST_FIRST = ("local", "project", "user")
 
 
 class StoredMode(NamedTuple):
@@ -32,6 +33,11 @@ class StoredMode(NamedTuple):
     @property
     def name(self) -> str:
         return "strict" if self.strict else self.mode
+
+
+def and_wider(scope: str) -> tuple[str, ...]:
+    """Return the scope, followed by those whose settings it overrules."""
+    return NARROWEST_FIRST[NARROWEST_FIRST.index(scope) :]
 
 
 def tables(disk: Disk, scope: str, pack: str) -> list[Table]:
@@ -67,9 +73,9 @@ class Narrowing(NamedTuple):
 
 
 def narrowing(disk: Disk, pack: str) -> Narrowing:
-    """A file that does not parse says nothing here, as for the gate. Its own scope reports it."""
+    """Return what is left of a pack here. A file that does not parse says nothing, as for the gate."""
     found: list[Table] = []
-    for scope in ("local", "project", "user"):
+    for scope in NARROWEST_FIRST:
         with suppress(Refusal):
             found += tables(disk, scope, pack)
     hidden = (name.removeprefix(f"{pack}:") for table in found for name in hidden_by(table))

@@ -3,15 +3,16 @@
 Beside each, under `.base/`, is the pack's version that it was made from, so that an upgrade can merge.
 """
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from methodpack.errors import naming
+from methodpack.errors import Refusal, naming
 from methodpack.packs.model import Component, Content, Pack
 from methodpack.packs.tree import is_junk
 from methodpack.runtime.files import BOM, decode
-from methodpack.runtime.places import Places, ancestors
+from methodpack.runtime.places import Places, ancestors, inside, slashed
 from methodpack.storage import Disk, Draft
 
 BASE = ".base"
@@ -46,14 +47,28 @@ def read(disk: Disk, scope: str, pack: str) -> dict[str, OverlayFile]:
         disk.confine(scope, f"{top}/{path}")
         return disk.read(f"{top}/{path}")
 
-    if scope != "user" and disk.exists(top):
-        disk.confine(scope, top)
-    names = (each for each in disk.files_below(top) if not each.startswith(f"{BASE}/"))
+    names = (each for each in _names(disk, scope, [top]) if not each.startswith(f"{BASE}/"))
     return {
         name: OverlayFile(data(name) or b"", data(f"{BASE}/{name}"))
-        for name in names
+        for name in sorted(names)
         if not any(map(is_junk, name.split("/")))
     }
+
+
+def _names(disk: Disk, scope: str, trail: Sequence[str]) -> Iterator[str]:
+    """Yield the files below the trail's last folder, and in folders that the user's dotfiles link there."""
+    top = trail[-1]
+    if disk.exists(top):
+        disk.confine(scope, top)
+    yield from disk.files_below(top)
+    for parent, folders, files in os.walk(top):
+        for path in (slashed(os.path.join(parent, name)) for name in (*folders, *files) if not is_junk(name)):
+            # A dead link may lead to a folder that is about to be made.
+            if os.path.islink(path) and not os.path.isfile(path):
+                if scope != "user" or any(inside(disk.real(each), disk.real(path)) for each in trail):
+                    hint = "Put the files themselves in its place."
+                    raise Refusal("an overlay cannot follow this link", hint, path=path)
+                yield from (f"{path[len(top) + 1 :]}/{name}" for name in _names(disk, scope, [*trail, path]))
 
 
 def write(draft: Draft, scope: str, pack: str, name: str, file: OverlayFile | None) -> None:

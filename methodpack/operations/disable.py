@@ -4,16 +4,15 @@ from collections.abc import Collection
 
 from methodpack.intent import modes
 from methodpack.intent.choices import read_choices
+from methodpack.intent.modes import NARROWEST_FIRST
 from methodpack.operations.enforcement import unswitched
+from methodpack.operations.local_switches import adopt_switches, refresh_switches
 from methodpack.operations.queries import current_installs, installed
 from methodpack.reconcile.engine import adopt, reconcile
 from methodpack.runtime import activation
 from methodpack.runtime.activation import ENABLED
-from methodpack.runtime.places import git_root
-from methodpack.storage import Plan, Policy, receipt
+from methodpack.storage import Plan, Policy
 from methodpack.wanted import Install
-
-NARROWEST_FIRST = ("local", "project", "user")
 
 
 def disable(plan: Plan, pack: str, scope: str | None) -> tuple[str, list[Install]]:
@@ -27,9 +26,8 @@ def disable(plan: Plan, pack: str, scope: str | None) -> tuple[str, list[Install
     if scope != "user" and "user" in having:
         plan.draft.write(plan.places.disabled_file(pack), b"")
     if not modes.narrowing(plan.draft, pack).disabled:
-        plan.note(
-            f"A narrower scope enables {pack} here. `methodpack disable {pack} --scope local` ends that."
-        )
+        command = f"methodpack disable {pack} --scope local"
+        plan.note(f"A narrower scope enables {pack} here. `{command}` ends that.")
     return scope, _settle(plan, pack)
 
 
@@ -40,7 +38,7 @@ def enable(plan: Plan, pack: str, scope: str | None) -> list[Install]:
     for each in [scope] if scope else reversed(NARROWEST_FIRST):
         if scope or _is_off(plan, pack, [each]):
             _set(plan, each, pack, None)
-            if _is_off(plan, pack, NARROWEST_FIRST[NARROWEST_FIRST.index(each) :]):
+            if _is_off(plan, pack, modes.and_wider(each)):
                 _set(plan, each, pack, True)
     if modes.narrowing(plan.draft, pack).disabled:
         plan.note(f"A narrower scope disables {pack} here. `methodpack enable {pack}` ends that.")
@@ -65,47 +63,9 @@ def hide(plan: Plan, install: Install, scope: str, keys: Collection[str], hidden
     _settle(plan, install.name)
 
 
-def has_switches(plan: Plan, packs: Collection[str] | None = None) -> bool:
-    """Tell whether the local scope has, or needs, switches for any pack or for one of these."""
-    if plan.draft.home_is_project:
-        return False
-    last = receipt.read(plan.draft, "local")
-    owners = {each.pack for each in last.parts} | {each.pack for each in last.files.values()}
-    owners |= {name for _, name in modes.narrowed_packs(plan.draft)}
-    return bool(owners if packs is None else owners & set(packs))
-
-
-def adopt_switches(plan: Plan) -> None:
-    """Call this before the intent changes, so that a moved checkout's switches are known as ours."""
-    if has_switches(plan):
-        adopt(plan, "local")
-
-
-def forget(plan: Plan, scope: str, packs: Collection[str]) -> None:
-    """Take away what switched packs that are gone, and name the other projects that still have switches."""
-    for pack in (each for each in packs if ENABLED in modes.tables(plan.draft, scope, each)[0].values):
-        modes.set_setting(plan.draft, scope, pack, ENABLED, None)
-    refresh_switches(plan, packs)
-    for other in receipt.others(plan.draft, scope) if scope == "user" else ():
-        gone = set(packs) - other.packs.keys()
-        paths = [each.path for each in other.parts if each.pack in gone]
-        paths += (path for path, each in other.files.items() if each.pack in gone)
-        if paths:
-            plan.note(
-                f"{git_root(paths[0]) or paths[0]} still has switches. `methodpack sync` there removes them."
-            )
-
-
-def refresh_switches(plan: Plan, packs: Collection[str]) -> None:
-    if has_switches(plan, packs):
-        adopt(plan, "local")
-        reconcile(plan, "local", Policy())
-
-
 def _is_off(plan: Plan, pack: str, scopes: Collection[str]) -> bool:
-    return bool(
-        activation.disabling([each for scope in scopes for each in modes.tables(plan.draft, scope, pack)])
-    )
+    tables = [each for scope in scopes for each in modes.tables(plan.draft, scope, pack)]
+    return bool(activation.disabling(tables))
 
 
 def _set(plan: Plan, scope: str, pack: str, value: bool | None) -> None:

@@ -1,6 +1,6 @@
 """Tracing the user's edits of hosts' copies back to the pack's own files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,6 +15,10 @@ from methodpack.storage import Deviation, Disk
 from methodpack.wanted import Install, WantedFile
 from methodpack.wanted.skills import copies
 from methodpack.wanted.wiring import wire
+
+
+class Collision(Refusal):
+    """An edit cannot be merged into the one file that an overlay has for all hosts."""
 
 
 class CopyEdit(NamedTuple):
@@ -32,16 +36,17 @@ def edits_of(disk: Disk, install: Install, deviations: Sequence[Deviation]) -> I
             path, name = f"{copy.folder}/{inner}", overlays.name_of(copy.skill, inner)
             if path in edited:
                 yield CopyEdit(path, name, edited[path].mine, edited.pop(path).new)
-            elif inner not in copy.files and not any(
-                is_junk(each) or each[0] == "." for each in inner.split("/")
-            ):
+            elif inner not in copy.files and not _is_clutter(inner):
                 disk.confine(install.scope, path)
                 yield CopyEdit(path, name, disk.read(path) or b"", None)
     for component in install.components if edited else ():
         for path in edited.keys() & _places_of(disk, install, component):
-            yield CopyEdit(
-                path, overlays.name_of(component, component.main), edited[path].mine, edited[path].new
-            )
+            name = overlays.name_of(component, component.main)
+            yield CopyEdit(path, name, edited[path].mine, edited[path].new)
+
+
+def _is_clutter(path: str) -> bool:
+    return any(is_junk(each) or each.startswith(".") for each in path.split("/"))
 
 
 def _places_of(disk: Disk, install: Install, component: Component) -> set[str]:
@@ -55,9 +60,8 @@ def _places_of(disk: Disk, install: Install, component: Component) -> set[str]:
             *(f"{each.folder}/SKILL.md" for each in copies(part)),
         }
 
-    return paths([component]) - paths([]) | {
-        f"{each}/{component.main}" for each in install.folders(component)
-    }
+    unconverted = {f"{each}/{component.main}" for each in install.folders(component)}
+    return (paths([component]) - paths([])) | unconverted
 
 
 def gathered(disk: Disk, install: Install, edits: Sequence[CopyEdit]) -> dict[str, OverlayFile | None]:
@@ -68,11 +72,22 @@ def gathered(disk: Disk, install: Install, edits: Sequence[CopyEdit]) -> dict[st
         before = written or b""
         merged = mine if same(before, so_far.mine) else merge(before, mine, so_far.mine, disk.places.env)
         if merged is None:
+            cause = "this edit collides with another copy's, or with lines made for this host"
             hint = "Name the copies to take, as in `methodpack overlay save PACK PATH`, or edit other lines."
-            raise Refusal(
-                "this edit collides with another copy's, or with lines made for this host", hint, path=path
-            )
-        overlay[name] = so_far._replace(
-            mine=merged if b"\0" in merged or b"\r\n" in (so_far.base or b"") else lf(merged)
-        )
+            raise Collision(cause, hint, path=path)
+        overlay[name] = so_far._replace(mine=merged if b"\r\n" in (so_far.base or b"") else lf(merged))
+    if edits:
+        _refuse_unloadable(install, overlay, edits)
     return {name: None if overlay[name].mine == now.get(name) else overlay[name] for _, name, _, _ in edits}
+
+
+def _refuse_unloadable(
+    install: Install, overlay: Mapping[str, OverlayFile], edits: Sequence[CopyEdit]
+) -> None:
+    """Refuse an edit that would leave the whole pack unreadable, and name the copy that has it."""
+    try:
+        overlays.applied(install.member.pack, overlay, "")
+    except Refusal as error:
+        edit = next((each for each in edits if error.path == f"/{each.name}"), edits[0])
+        line = error.line if same(edit.mine, overlay[edit.name].mine) else None
+        raise Refusal(error.cause, error.hint, path=edit.path, line=line) from None

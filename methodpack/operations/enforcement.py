@@ -8,9 +8,10 @@ from methodpack.intent import modes
 from methodpack.storage import Disk
 from methodpack.wanted import Install, subfolders, switches
 from methodpack.wanted.approval import how_to_approve, unapproved
-from methodpack.wanted.git_exclude import tracked_files
+from methodpack.wanted.in_git import tracked_files
 
 BEYOND_FILES = "a variable, a config edited or deleted by hand, another scope's setting and `attach`"
+IN_SUBFOLDERS = "the project's gate, guards and brake in a subfolder"
 RUNNING = "`attach` and `detach` in a running conversation"
 
 
@@ -28,20 +29,20 @@ class Shortfall(NamedTuple):
 def shortfalls(disk: Disk, install: Install, host: Host) -> Iterator[Shortfall]:
     if install.has_rules and (gap := without_news(disk, install, host)):
         yield gap
-    yield from filter(None, [in_subfolders(disk, install, host)])
+    if gap := in_subfolders(disk, install, host):
+        yield gap
     yield from unswitched(disk, install, host)
 
 
 def in_subfolders(disk: Disk, install: Install, host: Host) -> Shortfall | None:
     """Say so if the host skips the pack's hooks in a subfolder. Where that has no cure, say it only there."""
-    places, what = disk.places, "the project's gate, guards and brake in a subfolder"
+    places, what = disk.places, IN_SUBFOLDERS
     if any(subfolders.entries(install, host)):
         if subfolders.are_there(disk, install, host):
             return None
         if tracked_files(places, [host.path(host.layout.personal_hooks)]):
-            return Shortfall(
-                what, f"git tracks {host.layout.personal_hooks}", "Start it in the project's root."
-            )
+            why = f"git tracks {host.layout.personal_hooks}"
+            return Shortfall(what, why, "Start it in the project's root.")
         return Shortfall(what, "this checkout has not been synced", "Run `methodpack sync`.")
     skips = host.layout.root_only and not host.layout.personal_hooks and install.own_events(host)
     if skips and places.cwd != places.project:
@@ -53,7 +54,7 @@ def unswitched(disk: Disk, install: Install, host: Host) -> Iterator[Shortfall]:
     """Yield what the host still has, or still lacks, of a pack that is switched in this project alone."""
     left: dict[tuple[bool, str], list[str]] = {}
     for each in switches.in_this_project(disk, install, host):
-        why = each.caveat or "it has no switch for that in a project" * (not each.thing)
+        why = each.caveat or ("" if each.thing else "it has no switch for that in a project")
         if each.thing and not each.is_set(disk):
             why = "its switch is not set, which `methodpack sync` does unless git tracks the file"
         elif rule := each.overruled_by(disk):
@@ -63,17 +64,14 @@ def unswitched(disk: Disk, install: Install, host: Host) -> Iterator[Shortfall]:
     for (on, why), names in left.items():
         some = ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
         yield Shortfall(f"{'listing' if on else 'hiding'} {some} here", why)
-    in_files = (
-        install.has_bootstrap(host) and host.profile.bootstrap == "block" and install.stored.mode == "auto"
-    )
-    if in_files and modes.narrowing(disk, install.name).disabled:
-        yield Shortfall(
-            "leaving out the bootstrap here",
-            "it stands in a file for all projects, and can only be set aside",
-        )
+    in_block = install.has_bootstrap(host) and host.profile.bootstrap == "block"
+    if in_block and install.stored.mode == "auto" and modes.narrowing(disk, install.name).disabled:
+        why = "it stands in a file for all projects, and can only be set aside"
+        yield Shortfall("leaving out the bootstrap here", why)
 
 
 def without_news(disk: Disk, install: Install, host: Host) -> Shortfall | None:
+    """Say so if no hook tells the host's conversations of a mode that its files do not show."""
     what = RUNNING if host.has_gate else BEYOND_FILES
     if install.has_news(host):
         if unapproved(disk, install, host).keys() & {"start", "news"}:

@@ -17,7 +17,7 @@ from methodpack.intent.members import Member
 from methodpack.operations import overlays
 from methodpack.operations.choose import leave_code_out
 from methodpack.operations.dependencies import pull_in, tidy
-from methodpack.operations.disable import refresh_switches
+from methodpack.operations.local_switches import refresh_switches
 from methodpack.operations.queries import DEFAULT_PACK, skill_name
 from methodpack.operations.side_by_side import side_by_side
 from methodpack.packs.model import Pack

@@ -50,7 +50,7 @@ def switch_mode(
 
 def _note_overrides(plan: Plan, name: str, scopes: Sequence[str], mode: str) -> None:
     disk = plan.draft
-    tables = [table for scope in ("local", "project", "user") for table in modes.tables(disk, scope, name)]
+    tables = [table for scope in modes.NARROWEST_FIRST for table in modes.tables(disk, scope, name)]
     tiers = activation.mode_tiers(name, plan.places.env, activation.read_marker(plan.places), tables)
     if (decision := activation.decide(tiers)).value != mode:
         plan.note(f"Here {name} is still {decision.reason}, which ranks higher.")

@@ -31,10 +31,8 @@ def listed(plan: Plan, pack: str | None = None) -> list[Overlaid]:
 
 
 def _states(disk: Disk, install: Install) -> Iterator[Overlaid]:
-    top, overlay = (
-        overlays.folder(disk.places, install.scope, install.name),
-        overlays.read(disk, install.scope, install.name),
-    )
+    top = overlays.folder(disk.places, install.scope, install.name)
+    overlay = overlays.read(disk, install.scope, install.name)
     now, used = (overlays.shipped(each) if overlay else {} for each in (install.member.pack, install.pack))
     for name, file in overlay.items():
         is_current = name not in now or (file.base is not None and same(file.base, now[name]))
@@ -76,25 +74,26 @@ def settle(plan: Plan, path: str, side: Side) -> bool:
         for each in here:
             name = each.path.removeprefix(f"{overlays.folder(plan.places, install.scope, install.name)}/")
             file = OverlayFile(each.mine, each.new) if side == "mine" else None
-            _write(plan, install, {name: file})
+            _write(plan, install.scope, install.name, {name: file})
         found |= bool(here)
     return found
 
 
-def drop(plan: Plan, pack: str, scope: str | None, files: Sequence[str]) -> list[Overlaid]:
-    """Take files out of a pack's overlay, or all of them, so that every host has the pack's version again."""
-    scopes = installed(plan, pack, scope)
-    found = [each for each in listed(plan.aside(), pack) if each.scope in scopes]
-    chosen = [
-        each
-        for each in found
-        if not files or {each.file, each.path} & {*files, *map(plan.places.expand, files)}
-    ]
-    if len(chosen) < max(len(files), 1):
+def drop(plan: Plan, pack: str, scope: str | None, files: Sequence[str]) -> list[str]:
+    """Take these files out of a pack's overlay, or all of them, and return their names.
+
+    The pack is not loaded for this, since a damaged overlay may be the reason why it cannot be.
+    """
+    named, chosen = {*files, *map(plan.places.expand, files)}, {}
+    for each in installed(plan, pack, scope):
+        top, overlay = overlays.folder(plan.places, each, pack), overlays.read(plan.draft, each, pack)
+        chosen[each] = [name for name in overlay if not files or {name, f"{top}/{name}"} & named]
+    dropped = [name for names in chosen.values() for name in names]
+    if len(dropped) < max(len(files), 1):
         raise Refusal(f"{pack} has no such overlay", "`methodpack overlay list` shows what there is.")
-    for install in (each for each in current_installs(plan.aside()) if each.name == pack):
-        _write(plan, install, {each.file: None for each in chosen if each.scope == install.scope})
-    return chosen
+    for each, names in chosen.items():
+        _write(plan, each, pack, dict.fromkeys(names))
+    return dropped
 
 
 def save(
@@ -104,37 +103,37 @@ def save(
 
     With `paths` or `keys`, only the edits below those or in those components count.
     """
-    saved, tops = list[str](), [plan.draft.real(plan.places.expand(each)) for each in paths]
+    real, saved = plan.draft.real, list[str]()
+    tops = [real(plan.places.expand(each)) for each in paths]
     for each, names in installed(plan, pack, scope).items():
         trial = plan.aside()
         adopt(trial, each)
         for install in (one for one in reconcile(trial, each, Policy()) if one.name in names):
-            edits = edits_of(plan.draft, install, trial.deviations)
-            chosen = [
-                one
-                for one in edits
-                if not tops or any(inside(plan.draft.real(one.path), top) for top in tops)
-            ]
-            starts = tuple(
-                overlays.name_of(one, "" if one.kind == "skill" else one.main)
-                for one in install.pack.all_components
-                if one.key in keys
-            )
-            chosen = [one for one in chosen if not keys or one.name.startswith(starts)]
-            files = gathered(plan.draft, install, chosen)
-            _write(plan, install, files, {(plan.draft.real(one.path), install.name): "new" for one in chosen})
+            edits = list(edits_of(plan.draft, install, trial.deviations))
+            if tops:
+                edits = [one for one in edits if any(inside(real(one.path), top) for top in tops)]
+            if keys:
+                edits = [one for one in edits if one.name.startswith(_starts(install, keys))]
+            files = gathered(plan.draft, install, edits)
+            _write(plan, each, install.name, files, [real(one.path) for one in edits])
             saved += (f"{overlays.folder(plan.places, each, install.name)}/{name}" for name in files)
     return saved
 
 
+def _starts(install: Install, keys: Sequence[str]) -> tuple[str, ...]:
+    """Return how the names of these components' files start in an overlay."""
+    components = (each for each in install.pack.all_components if each.key in keys)
+    return tuple(overlays.name_of(each, "" if each.kind == "skill" else each.main) for each in components)
+
+
 def _write(
-    plan: Plan,
-    install: Install,
-    files: Mapping[str, OverlayFile | None],
-    resolve: Mapping[tuple[str, str], Side] = {},
+    plan: Plan, scope: str, pack: str, files: Mapping[str, OverlayFile | None], taken: Sequence[str] = ()
 ) -> None:
-    if files:
-        adopt(plan, install.scope)
-        for name, file in files.items():
-            overlays.write(plan.draft, install.scope, install.name, name, file)
-        reconcile(plan, install.scope, Policy(asked=[install.name], resolve=resolve))
+    """Change an overlay and the hosts' copies. Those at the real paths `taken` have their edits in it."""
+    if not files:
+        return
+    adopt(plan, scope)
+    for name, file in files.items():
+        overlays.write(plan.draft, scope, pack, name, file)
+    plan.troubles.pop((scope, pack), None)
+    reconcile(plan, scope, Policy(asked=[pack], resolve={(path, pack): "new" for path in taken}))

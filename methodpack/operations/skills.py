@@ -1,5 +1,6 @@
 """Turning single skills, commands, subagents and rules off and on."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -10,13 +11,14 @@ from methodpack.intent.choices import Choice
 from methodpack.intent.members import Member
 from methodpack.operations import overlays
 from methodpack.operations.choose import rechoose
-from methodpack.operations.disable import NARROWEST_FIRST, hide, refresh_switches
+from methodpack.operations.disable import hide
+from methodpack.operations.edits import Collision
+from methodpack.operations.local_switches import refresh_switches
 from methodpack.operations.queries import current_installs, find_component, installed
 from methodpack.reconcile.resolving import require_any
 from methodpack.storage import Plan, Policy
 from methodpack.wanted import Install
 
-_GIVE_UP = "Copy them somewhere safe, run `methodpack resolve PATH --take-new`, and disable it again."
 Chosen = dict[Install, list[str]]  # The keys of components.
 
 
@@ -50,7 +52,7 @@ def _named(plan: Plan, installs: Sequence[Install], word: str, pack: str | None,
     if ":" in word.partition("/")[0]:
         pack, _, word = word.partition(":")
     scopes = installed(plan, pack, "user" if scope == "user" else None)
-    reach = NARROWEST_FIRST[NARROWEST_FIRST.index(scope or "local") :]
+    reach = modes.and_wider(scope or "local")
     candidates = [
         each for each in installs if each.name in scopes.get(each.scope, ()) and each.scope in reach
     ]
@@ -85,8 +87,8 @@ def _hiding(plan: Plan, install: Install, keys: Sequence[str]) -> Iterator[str]:
 def _disable(plan: Plan, install: Install, keys: Sequence[str]) -> None:
     try:
         saved = overlays.save(plan, install.name, install.scope, (), keys)
-    except Refusal as error:
-        raise Refusal("has edits that no overlay can hold", _GIVE_UP, path=error.path) from None
+    except Collision as error:
+        raise _in_the_way("has edits that no overlay can hold", str(error.path)) from None
     if saved:
         plan.note(f"Your edits are kept as an overlay, and come back with `skill enable`: {', '.join(saved)}")
 
@@ -95,7 +97,12 @@ def _disable(plan: Plan, install: Install, keys: Sequence[str]) -> None:
 
     rechoose(plan, install.scope, [install.name], change)
     if edited := next((each for each in plan.deviations if each.kind == "released"), None):
-        raise Refusal("has your edits, which disabling would remove", _GIVE_UP, path=edited.path)
+        raise _in_the_way("has your edits, which disabling would remove", edited.path)
+
+
+def _in_the_way(cause: str, path: str) -> Refusal:
+    command = f"methodpack resolve {shlex.quote(path)} --take-new"
+    return Refusal(cause, f"Copy them somewhere safe, run `{command}`, and disable it again.", path=path)
 
 
 def _enable(plan: Plan, install: Install, keys: Sequence[str]) -> None:

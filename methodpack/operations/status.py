@@ -10,7 +10,7 @@ from methodpack.intent import modes
 from methodpack.intent.choices import read_choices, sync_command
 from methodpack.intent.lockfile import read_pins
 from methodpack.operations.cost import present_cost, standing_cost, tokens
-from methodpack.operations.enforcement import follows_every_tier, in_subfolders, shortfalls
+from methodpack.operations.enforcement import BEYOND_FILES, IN_SUBFOLDERS, shortfalls
 from methodpack.operations.queries import blocks_read, current_installs, resolved
 from methodpack.reconcile.consent import is_declined, pending
 from methodpack.runtime import activation
@@ -79,7 +79,7 @@ def gather(plan: Plan) -> Status:
 
 
 def _totals(packs: Sequence[PackStatus]) -> Iterator[HostTotal]:
-    """A pack that is installed at two scopes has two blocks, but everything else of it arrives once."""
+    """Yield each host's total. A pack at two scopes has two blocks, but all else of it arrives once."""
     hosts: dict[str, Counter[str]] = {}
     for pack, each in ((one.name, host) for one in packs for host in one.hosts):
         items = hosts.setdefault(each.host, Counter())
@@ -120,10 +120,8 @@ def _pack(plan: Plan, install: Install) -> PackStatus:
 
 def _troubled(disk: Disk, scope: str, name: str, error: Refusal) -> PackStatus:
     choice, pin = read_choices(disk, scope)[name], read_pins(disk, scope).get(name)
-    decision, strict = (
-        activation.resolve(disk.places, name, {})[0],
-        modes.stored(disk, scope, name, {}).strict,
-    )
+    decision, _ = activation.resolve(disk.places, name, {})
+    strict = modes.stored(disk, scope, name, {}).strict
     state = "Cannot be read" if name in receipt.read(disk, scope).packs else "Not installed on this machine"
     version, problem = pin.label if pin else "", f"{state}: {error}. {error.hint}"
     return PackStatus(
@@ -149,32 +147,32 @@ def _code(disk: Disk, install: Install, last: Receipt) -> str:
 
 def _host(plan: Plan, install: Install, host: Host, mode: str) -> HostStatus:
     block = min(blocks_read(plan.draft, host, install.name).values(), default="none")
-    characters = standing_cost(plan, install, host)
+    characters, gaps = standing_cost(plan, install, host), list(shortfalls(plan.draft, install, host))
     return HostStatus(
         host=host.name,
         profile=host.profile.name,
         home=host.home,
         skill_root=install.root(host),
         block=block,
-        enforcement=_enforcement(plan.draft, install, host, mode, block),
+        enforcement=_enforcement(install, host, mode, block, [each.what for each in gaps]),
         cannot=_cannot(install, host),
         characters=characters,
         estimated_tokens={mode: tokens(number) for mode, number in characters.items()},
-        advice=[str(each) for each in shortfalls(plan.draft, install, host)],
+        advice=list(map(str, gaps)),
         items=present_cost(plan, install, host, mode),
     )
 
 
-def _enforcement(disk: Disk, install: Install, host: Host, mode: str, block: str) -> str:
+def _enforcement(install: Install, host: Host, mode: str, block: str, unenforced: Sequence[str]) -> str:
     """Say whether a mechanism holds the mode on this host, or only words that the model may follow."""
-    if disk.places.cwd != disk.places.project and in_subfolders(disk, install, host):
+    if host.places.cwd != host.places.project and IN_SUBFOLDERS in unenforced:
         return "advisory"
     if not install.has_rules:
         # A disabled pack's subagents are set aside and its servers offer nothing, unless they are remote.
         is_off = install.stored.disabled and not any(each.url for each in install.pack.all_servers)
         return "enforced" if is_off or install.events(host) else "advisory"
     in_files = {"full": "auto", "slim": "explicit"}.get(block, install.stored.mode)
-    follows = follows_every_tier(disk, install, host)
+    follows = BEYOND_FILES not in unenforced
     if not follows and in_files != mode:
         return "out of step"
     if install.stored.strict:

@@ -10,7 +10,7 @@ from methodpack.intent.choices import choices_file, read_choices
 from methodpack.intent.lockfile import lock_file, read_pins
 from methodpack.operations.choose import leave_code_out
 from methodpack.operations.dependencies import Unmet, pull_in, tidy
-from methodpack.operations.disable import has_switches
+from methodpack.operations.local_switches import has_switches
 from methodpack.operations.merging.checkout import Checkout, Settlement, Take
 from methodpack.operations.queries import installed
 from methodpack.reconcile import resolving
@@ -18,15 +18,14 @@ from methodpack.reconcile.engine import adopt, reconcile
 from methodpack.runtime.places import git_root, inside
 from methodpack.storage import Plan, Policy, Side, receipt
 from methodpack.storage.receipt import SIBLING
-from methodpack.wanted import Install
+from methodpack.wanted import Install, git_exclude
 
 
 def scopes_to_sync(plan: Plan) -> list[str]:
     """Return the project and local scopes that have, or had, packs, or else the user scope."""
     disk = plan.draft
-    scopes = [each for each in SIBLING if read_choices(disk, each) or receipt.read(disk, each).packs] or [
-        "user"
-    ]
+    in_use = [each for each in SIBLING if read_choices(disk, each) or receipt.read(disk, each).packs]
+    scopes = in_use or ["user"]
     return [*scopes, "local"] if "local" not in scopes and has_switches(plan) else scopes
 
 
@@ -40,6 +39,9 @@ def sync_all(plan: Plan, scope: str | None, take: Take | None = None) -> tuple[l
         if scopes[0] == "user":
             result = _after_merge(plan, stack, "user", take)
         installs = [one for each in scopes for one in sync(plan, each)] if result.can_sync else []
+    if scope != "user" and not plan.options.checking:
+        for path, text in git_exclude.without_removed_worktrees(plan.draft).items():
+            plan.draft.write(path, text.encode())
     return installs, result
 
 
@@ -69,9 +71,8 @@ def sync(plan: Plan, scope: str, pack: str | None = None) -> list[Install]:
     pins = read_pins(plan.draft, scope)
     adopt(plan, scope)
     try:
-        fresh = tidy(
-            plan, scope, pull_in(plan, plan.options, scope, {}, about=read_choices(plan.draft, scope))
-        )
+        pulled = pull_in(plan, plan.options, scope, {}, about=read_choices(plan.draft, scope))
+        fresh = tidy(plan, scope, pulled)
     except Unmet as error:
         fresh, plan.troubles[scope, next(iter(error.packs))] = {}, error
     names = [name for name in read_choices(plan.draft, scope) if pack in (None, name) or name in fresh]

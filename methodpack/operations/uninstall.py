@@ -10,7 +10,7 @@ from methodpack.intent import modes
 from methodpack.intent.choices import Choice, read_choices, write_choice
 from methodpack.operations.choose import rechoose
 from methodpack.operations.dependencies import refuse_if_needed, tidy
-from methodpack.operations.disable import adopt_switches, forget
+from methodpack.operations.local_switches import adopt_switches, forget_switches
 from methodpack.operations.queries import installed
 from methodpack.reconcile.engine import adopt, reconcile, strangers
 from methodpack.storage import Plan, Policy
@@ -58,7 +58,7 @@ def _remove(plan: Plan, scope: str, packs: Sequence[str], purge: bool) -> None:
     tidy(plan, scope)
     gone = [*packs, *before.keys() - read_choices(plan.draft, scope)]
     reconcile(plan, scope, Policy(purge=purge, uninstalled=gone))
-    forget(plan, scope, gone)
+    forget_switches(plan, scope, gone)
 
 
 def _assume_receipt(plan: Plan, scope: str, pack: str, choice: Choice) -> None:

@@ -11,7 +11,7 @@ from methodpack.reconcile.case import open_case
 from methodpack.reconcile.judge import Judge
 from methodpack.reconcile.resolving import resolve, resolve_narrowed
 from methodpack.storage import Disk, Plan, Policy, receipt
-from methodpack.wanted import Install, Wanted, git_exclude, stages
+from methodpack.wanted import Install, Wanted, git_exclude, stages, subfolders
 from methodpack.wanted.cards import card_digest
 
 
@@ -30,9 +30,10 @@ def reconcile(plan: Plan, scope: str, policy: Policy, fresh: Mapping[str, Member
     judge = Judge(case)
     judge.settle(code)
     judge.settle(clashes.checked(case, installs, stages.contents(disk, installs, last, case.policy)))
-    wiring = stages.connections(disk, plan.catalog, scope, installs, last, case.policy, narrowed)
+    personal = subfolders.wanted(disk, scope, installs, last, case.policy)
+    wiring = stages.connections(disk, plan.catalog, scope, installs, last, case.policy, narrowed, personal)
     judge.settle(clashes.checked(case, installs, wiring))
-    judge.settle(Wanted(parts=stages.for_subfolders(disk, installs, last, case.policy)))
+    judge.settle(Wanted(parts=personal))
     judge.remove_the_rest(strict=[each.name for each in installs if each.stored.strict])
     judge.settle(stages.cards(disk, scope, installs, wiring, judge.parts.records, last, case.policy))
     records.commit(judge, installs, plan.options.frozen)

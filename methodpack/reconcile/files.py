@@ -12,9 +12,9 @@ from methodpack.reconcile.links import UserLinks
 from methodpack.reconcile.merge import builds_on_new, has_the_change, merge, without_switches
 from methodpack.runtime.places import ancestors
 from methodpack.storage import Deviation, Kind, digest
+from methodpack.storage.disk import files_in
 from methodpack.storage.receipt import FileRecord, plugin_folders, skill_folders
 from methodpack.wanted import SkillFolder, Wanted, WantedFile
-from methodpack.wanted.launcher import files_in
 
 
 class FileJudge:

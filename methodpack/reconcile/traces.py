@@ -31,13 +31,13 @@ from methodpack.packs.model import (
 from methodpack.runtime.places import ancestors, inside
 from methodpack.runtime.shapes import fits
 from methodpack.storage import Draft, Policy, Receipt, receipt, snapshots
+from methodpack.storage.disk import files_in
 from methodpack.storage.receipt import FileRecord, PackRecord, SharedFile
-from methodpack.wanted import Install, WantedFile, WantedPart, stages, status_line, subfolders, switches
+from methodpack.wanted import Install, WantedFile, WantedPart, status_line, subfolders, switches
 from methodpack.wanted.cards import mark, mark_of_entry, parse_card
 from methodpack.wanted.commands import become_skills
 from methodpack.wanted.install import work_out
 from methodpack.wanted.instruction_files import prose
-from methodpack.wanted.launcher import files_in
 from methodpack.wanted.plugin_folders import all_folders
 from methodpack.wanted.wiring import wire
 
@@ -49,10 +49,8 @@ _COMPONENT = regex(r"(command|subagent|rule)s/(\w[\w .-]*(?::\w[\w .-]*)*)")
 
 def assume_receipt(draft: Draft, catalog: Catalog, scope: str, name: str, choice: Choice) -> list[str]:
     """Add to the receipt what the pack's card shows to be ours, and return what cannot be told."""
-    last, card = (
-        receipt.read(draft, scope),
-        parse_card(draft.read(draft.places.card_file(scope, name)) or b""),
-    )
+    last = receipt.read(draft, scope)
+    card = parse_card(draft.read(draft.places.card_file(scope, name)) or b"")
     install = work_out(draft, catalog, scope, Member(choice, Pin("", ""), _stand_in(name, card), name), last)
     marks = set(strings_in([card.get("skills"), card.get("files"), card.get("marks")]))
     files: dict[str, bytes] = {}
@@ -67,7 +65,8 @@ def assume_receipt(draft: Draft, catalog: Catalog, scope: str, name: str, choice
     wanted = [thing for host in install.hosts for thing in wire(draft, install, host, [])]
     wanted += (thing for host in install.hosts for thing in switches.of_own_scope(draft, install, host))
     wanted += (WantedPart(part) for host in install.hosts for part in subfolders.found(draft, install, host))
-    wanted += (each for each in stages.for_subfolders(draft, [install], last, Policy()) if not each.part.pack)
+    personal = subfolders.wanted(draft, scope, [install], last, Policy())
+    wanted += (each for each in personal if not each.part.pack)
     for file in (each for each in wanted if isinstance(each, WantedFile)):
         if (data := draft.read(file.path)) == file.data or (
             data and mark(draft, {"": Content(data)}) in marks

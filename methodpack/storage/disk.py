@@ -16,6 +16,11 @@ from methodpack.storage.store import Store
 _decoded = remembered(decode)
 
 
+def files_in(root: str) -> list[str]:
+    """Return the files below a folder as they are now, whatever is planned."""
+    return [slashed(os.path.join(folder, name)) for folder, _, names in os.walk(root) for name in names]
+
+
 class Disk:
     def __init__(self, places: Places, store: Store) -> None:
         self.places, self._store = places, store
@@ -67,11 +72,10 @@ class Disk:
         return self._planned[real] is not None if real in self._planned else bool(self._mode(real))
 
     def files_below(self, folder: str) -> list[str]:
-        """Return the paths of the files in a folder and below it, from that folder."""
+        """Return the paths of the files in a folder and below it, from that folder. No dead link counts."""
         real = self.real(folder)
-        found = {slashed(os.path.join(top, name)) for top, _, names in os.walk(real) for name in names}
-        found |= {path for path in self._planned if path.startswith(f"{real}/")}
-        return sorted(path[len(real) + 1 :] for path in found if self._planned.get(path, True))
+        found = {*files_in(real), *(path for path in self._planned if path.startswith(f"{real}/"))}
+        return sorted(path[len(real) + 1 :] for path in found if self.exists(path))
 
     def read(self, path: str) -> bytes | None:
         entry = self.entry(path)

@@ -15,9 +15,9 @@ from methodpack.storage import Disk
 from methodpack.wanted.install import Install
 from methodpack.wanted.instruction_files import read_setting
 from methodpack.wanted.launcher import is_windows
-from methodpack.wanted.model import WantedFile
+from methodpack.wanted.model import Thing, WantedFile
 from methodpack.wanted.spellings import other_home
-from methodpack.wanted.wiring import Thing, wire
+from methodpack.wanted.wiring import wire
 
 DEFAULT_TIMEOUT = 600
 RENEW = (
@@ -31,7 +31,7 @@ def unapproved(disk: Disk, install: Install, host: Host) -> dict[str, str]:
     if host.profile.hooks.approval is None or not install.events(host):
         return {}
     _, records = read_setting(disk, host, host.profile.hooks.approval, {})
-    hooks = _hooks(wire(disk, install, host, []))
+    hooks = _hooks(wire(disk, install, host, [], only="hook"))
     table = records if isinstance(records, dict) else {}
     return {
         part.address.tag.split()[0]: part.address.keys[-1]
@@ -52,7 +52,7 @@ def stranded(disk: Disk, host: Host, things: Iterable[Thing]) -> str:
 
 
 def how_to_approve(disk: Disk, install: Install, host: Host) -> str:
-    if stranded(disk, host, wire(disk, install, host, [])):
+    if stranded(disk, host, wire(disk, install, host, [], only="hook")):
         return RENEW
     trust = "" if install.scope == "user" else "trust this project, "
     return f"Start `{host.profile.program}`, {trust}and approve them when it asks or under /hooks."
@@ -64,7 +64,7 @@ def _hooks(things: Iterable[Thing]) -> list[Part]:
 
 
 def _is_skipped(disk: Disk, part: Part, records: dict[str, Any]) -> bool:
-    """A record is keyed by the hook's file, event and position, and holds a hash of its entry."""
+    """Tell whether a hook lacks a record, which is keyed by file, event and position, and holds its hash."""
     with naming(part.path):
         document = parts.document(disk.text(part.path) or "", part)
         found = routes(document, part.address)

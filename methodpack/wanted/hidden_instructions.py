@@ -19,7 +19,7 @@ from methodpack.runtime.files import BOM
 from methodpack.runtime.places import Places, inside, slashed
 from methodpack.storage import Disk, Receipt
 from methodpack.wanted.blocks import CARRIED, read_block
-from methodpack.wanted.git_exclude import ignored
+from methodpack.wanted.in_git import ignored
 from methodpack.wanted.install import Install
 from methodpack.wanted.instruction_files import configured, prose, view_of
 from methodpack.wanted.model import Wanted, WantedPart

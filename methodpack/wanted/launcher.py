@@ -106,7 +106,3 @@ def _modules_in(top: str, below: str) -> set[str]:
         folders[:] = set(folders) - {"__pycache__"}
         found |= {f"{slashed(folder).removeprefix(top)}/{name}" for name in names if name.endswith(".py")}
     return found
-
-
-def files_in(root: str) -> list[str]:
-    return [slashed(os.path.join(folder, name)) for folder, _, names in os.walk(root) for name in names]

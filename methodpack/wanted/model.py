@@ -34,6 +34,10 @@ class WantedPart(NamedTuple):
     claim: Claim | None = None
 
 
+Thing = WantedFile | WantedPart
+Values = dict[str, Any]  # For the placeholders of a profile's wiring.
+
+
 class SkillFolder(NamedTuple):
     pack: str
     skill: str

@@ -7,7 +7,6 @@ import re
 import shlex
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -20,10 +19,8 @@ from methodpack.runtime.places import Places
 from methodpack.storage import Disk
 from methodpack.wanted import launcher, shells
 from methodpack.wanted.install import Install
-from methodpack.wanted.model import WantedFile, WantedPart
+from methodpack.wanted.model import Thing, Values, WantedFile, WantedPart
 
-Values = dict[str, Any]
-Thing = WantedFile | WantedPart
 USUAL_DATA = ".local/share/methodpack"
 
 

@@ -1,7 +1,6 @@
 """A scope's wanted state, in three stages. Each reads what the judge made of the one before."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
 from methodpack.errors import Refusal
 from methodpack.formats.parts import Part
@@ -10,14 +9,15 @@ from methodpack.intent.predecessors import old_links
 from methodpack.packs.model import Content
 from methodpack.storage import Disk, Policy, Receipt, receipt
 from methodpack.storage.allowed_code import removable, versions
-from methodpack.wanted import approval, blocks, git_exclude, launcher, status_line, subfolders, switches
+from methodpack.wanted import approval, blocks, git_exclude, launcher, status_line, switches
 from methodpack.wanted.cards import card_text
 from methodpack.wanted.hidden_instructions import carried_over, last_copies
+from methodpack.wanted.in_git import tracked_files
 from methodpack.wanted.install import Install
-from methodpack.wanted.model import Wanted, WantedFile, WantedPart
+from methodpack.wanted.model import Thing, Wanted, WantedFile, WantedPart
 from methodpack.wanted.plugin_folders import all_folders, plugin_files
 from methodpack.wanted.skills import copies, skill_files, skill_folder
-from methodpack.wanted.wiring import Thing, wire
+from methodpack.wanted.wiring import wire
 
 
 def contents(disk: Disk, installs: Sequence[Install], last: Receipt, policy: Policy) -> Wanted:
@@ -52,13 +52,15 @@ def connections(
     last: Receipt,
     policy: Policy,
     narrowed: Sequence[Install] = (),
+    personal: Sequence[WantedPart] = (),
 ) -> Wanted:
     """Return the blocks and each host's wiring. They quote the entry skill as it has just been merged.
 
     `narrowed` are packs of any scope that the local scope switches off or on, wholly or in part.
+    `personal` are the hooks for subfolders, which the local scope must hide from git with the rest.
     """
     is_personal = scope == "local" and bool(installs or narrowed)
-    tracked = git_exclude.tracked_files(disk.places) if is_personal else set()
+    tracked = tracked_files(disk.places) if is_personal else set()
     view, targets = blocks.place(disk, installs, last, policy.held, lambda real: real not in tracked)
     carried = carried_over(disk, catalog, scope, view, targets)
     files, parts = list[WantedFile](), list(carried.parts)
@@ -86,29 +88,9 @@ def connections(
         add(things, f"{install.name} is not switched in {host.name}")
     parts += status_line.wanted(disk, installs)
     if scope == "local":
-        wanted = Wanted(files=files, parts=[*parts, *for_subfolders(disk, installs, last, policy)])
+        wanted = Wanted(files=files, parts=[*parts, *personal])
         parts += git_exclude.ignore_block(disk, installs, wanted, last, policy)
     return Wanted(files=files, parts=parts, notes=notes)
-
-
-def for_subfolders(
-    disk: Disk, installs: Sequence[Install], last: Receipt, policy: Policy
-) -> list[WantedPart]:
-    """Return a project's hooks for its subfolders. They are this user's own, so no card speaks of them."""
-    hosts = [(each, host) for each in installs for host in each.hosts if any(subfolders.entries(each, host))]
-    parts = [
-        part
-        for install, host in hosts
-        if install.name in policy.personal or subfolders.are_there(disk, install, host)
-        for part in subfolders.entries(install, host)
-    ]
-    if not (parts or (hosts and any(each.format == "ignore" for each in last.parts))):
-        return []
-    paths = {host.path(host.layout.personal_hooks) for _, host in hosts}
-    with suppress(Refusal):  # Without git, nothing could keep them out of a commit.
-        if not git_exclude.tracked_files(disk.places, paths):
-            return parts + (git_exclude.personal_block(disk, paths) if installs[0].scope == "project" else [])
-    return []
 
 
 def cards(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,10 +12,34 @@ from methodpack.formats.address import Address
 from methodpack.formats.parts import Part
 from methodpack.hosts.host import Host
 from methodpack.runtime.places import git_root, slashed
-from methodpack.storage import Disk
+from methodpack.storage import Disk, Policy, Receipt
 from methodpack.wanted import hooks
+from methodpack.wanted.git_exclude import personal_block
+from methodpack.wanted.in_git import is_personal, tracked_files
 from methodpack.wanted.install import Install
 from methodpack.wanted.model import WantedPart
+
+
+def wanted(
+    disk: Disk, scope: str, installs: Sequence[Install], last: Receipt, policy: Policy
+) -> list[WantedPart]:
+    """Return a project's hooks for its subfolders. They are this user's own, so no card speaks of them."""
+    hosts = [(each, host) for each in installs for host in each.hosts if any(entries(each, host))]
+    parts = [
+        part
+        for install, host in hosts
+        if install.name in policy.personal or are_there(disk, install, host)
+        for part in entries(install, host)
+    ]
+    paths = {host.path(host.layout.personal_hooks) for _, host in hosts}
+    if scope == "project":
+        paths |= {each.path for each in last.parts if each.pack in policy.held and is_personal(each.path)}
+    if not (parts or (paths and any(each.format == "ignore" for each in last.parts))):
+        return []
+    with suppress(Refusal):  # Without git, nothing could keep them out of a commit.
+        if not tracked_files(disk.places, paths):
+            return parts + (personal_block(disk, paths) if scope == "project" else [])
+    return []
 
 
 def entries(install: Install, host: Host) -> Iterator[WantedPart]:
@@ -36,16 +60,12 @@ def entries(install: Install, host: Host) -> Iterator[WantedPart]:
         yield entry(each["event"], each["matcher"], each["tag"], handler)
     for hook in install.pack.plugin_code.hooks if install.is_native(host) else ():
         if hook.words:
-            yield entry(
-                hook.event,
-                hook.matcher,
-                hooks.tag_of(install, host, hook),
-                hooks.wrapped(install, host, hook),
-            )
+            tag = hooks.tag_of(install, host, hook)
+            yield entry(hook.event, hook.matcher, tag, hooks.wrapped(install, host, hook))
 
 
 def found(disk: Disk, install: Install, host: Host) -> Iterator[Part]:
-    """Yield those that this checkout has been given. They are personal, so a fresh clone has none."""
+    """Yield the entries that this checkout has been given. They are personal, so a fresh clone has none."""
     if not host.layout.personal_hooks:
         return
     path = host.path(host.layout.personal_hooks)

@@ -15,9 +15,9 @@ from methodpack.runtime.places import inside
 from methodpack.storage import Disk, receipt
 from methodpack.wanted.adapting import flat_name
 from methodpack.wanted.install import Install
-from methodpack.wanted.model import WantedFile, WantedPart
+from methodpack.wanted.model import Thing, WantedFile, WantedPart
 from methodpack.wanted.ranked_rules import RankedRule, deciding
-from methodpack.wanted.wiring import Thing, thing_of
+from methodpack.wanted.wiring import thing_of
 
 STAND_IN = b"\ndescription: Switched off in this project"  # In the skill that takes another's place.
 
@@ -90,7 +90,7 @@ def _switch(
     parts: Sequence[tuple[Component, bool]],
     whole: bool | None,
 ) -> Iterator[Switching]:
-    """`whole` says that the pack itself goes on or off, for which a host may have one switch."""
+    """Yield how these parts are switched. `whole` turns the pack itself on or off, which may be one step."""
     if whole is None and not parts:
         return
     elsewhere = any(install.name in read_choices(disk, each) for each in ("project", "local"))

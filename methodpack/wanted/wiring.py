@@ -19,16 +19,17 @@ from methodpack.wanted import commands, dialects, hooks, launcher, rules, server
 from methodpack.wanted.adapting import Adapter
 from methodpack.wanted.blocks import bootstrap_host, targets_of
 from methodpack.wanted.install import Install
-from methodpack.wanted.model import Claim, WantedFile, WantedPart
+from methodpack.wanted.model import Claim, Thing, Values, WantedFile, WantedPart
 from methodpack.wanted.templates import as_first_released
 
-Values = dict[str, Any]
-Thing = WantedFile | WantedPart
 FACTS = "facts"  # Among the values of one repeat: what holds for it alone.
 PACK_TEXTS = ("bootstrap", "description", "body")
 
 
-def wire(disk: Disk, install: Install, host: Host, targets: Sequence[Target]) -> Iterator[Thing]:
+def wire(
+    disk: Disk, install: Install, host: Host, targets: Sequence[Target], only: str = ""
+) -> Iterator[Thing]:
+    """Yield what connects the install to the host, or `only` what is written for each thing of one kind."""
     facts = _facts(install, host, targets)
     shared = {
         "pack": install.name,
@@ -47,9 +48,9 @@ def wire(disk: Disk, install: Install, host: Host, targets: Sequence[Target]) ->
     chosen = {each.name for each in install.hosts}
     for wiring in host.profile.wiring:
         patterns = wiring.patterns(install.scope)
-        for own in (
-            _repeats(disk, install, host, wiring) if patterns and wiring.yields_to not in chosen else ()
-        ):
+        if not patterns or wiring.yields_to in chosen or only not in ("", wiring.each):
+            continue
+        for own in _repeats(disk, install, host, wiring):
             holding = facts | own.get(FACTS, set())
             if holding.issuperset(wiring.when) and holding.isdisjoint(wiring.unless):
                 values = shared | {name: value for name, value in own.items() if name != FACTS}
@@ -95,9 +96,7 @@ def _repeats(disk: Disk, install: Install, host: Host, wiring: Wiring) -> Iterat
     if wiring.each == "pack":
         yield {}
     elif wiring.each == "skill":
-        for skill in (
-            each for each in install.skills if install.is_hidden(each) or "strict" not in wiring.when
-        ):
+        for skill in filter(install.is_hidden, install.skills) if "strict" in wiring.when else install.skills:
             folder = install.skill_folder(host, skill)
             disk.confine(install.scope, f"{folder}/SKILL.md")
             yield {
