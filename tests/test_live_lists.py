@@ -7,7 +7,8 @@ import pytest
 
 from methodpack.doctor.live import listed
 from methodpack.doctor.live.evidence import Sent
-from methodpack.doctor.live.listed import EntryDue, ListDue
+from methodpack.doctor.live.expected import SkillDue
+from methodpack.doctor.live.listed import ListDue
 from methodpack.hosts.catalog import load_catalog
 from methodpack.runtime.places import locate
 from tests.lathe import lathe
@@ -31,7 +32,7 @@ ENTRY = f"- lathe-turner: {ABOUT}"
     ],
 )
 def test_each_is_listed_once_or_hidden(listing, lines, expected):
-    due = ListDue("lathe", "subagents", [EntryDue("lathe-turner", ABOUT, listing)])
+    due = ListDue("lathe", "subagents", [SkillDue("lathe-turner", ABOUT, listing)])
 
     verdict = listed.verdict(Sent("\n".join(lines)), due, "^- {name}: ", [ABOUT])
 
@@ -39,7 +40,7 @@ def test_each_is_listed_once_or_hidden(listing, lines, expected):
 
 
 def test_two_packs_may_describe_their_subagents_alike():
-    due = ListDue("lathe", "subagents", [EntryDue("lathe-turner", ABOUT)])
+    due = ListDue("lathe", "subagents", [SkillDue("lathe-turner", ABOUT)])
 
     verdict = listed.verdict(Sent(f"{ENTRY}\n- mill-turner: {ABOUT}"), due, "^- {name}: ", [ABOUT, ABOUT])
 

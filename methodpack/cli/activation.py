@@ -1,7 +1,7 @@
 """activation-mode, standalone, attach, detach and gate-check."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -76,19 +76,7 @@ def activation_mode(
         lambda plan: switch_mode(plan, scopes, pack, mode.value, strict, path or (), required), dry_run
     )
     if json:
-        conflicts = [each.path for each in plan.deviations if each.kind == "conflict"]
-        troubles = [f"{name}: {error}" for (_, name), error in plan.troubles.items() if pack in (None, name)]
-        changed = [step.path for step in changes.visible(plan)]
-        as_json(
-            {
-                "ok": not (conflicts or troubles),
-                "mode": mode,
-                "changed": changed,
-                "conflicts": conflicts,
-                "notes": [*plan.notes, *troubles],
-            }
-        )
-        raise typer.Exit(bool(conflicts or troubles))
+        _switch_as_json(plan, pack, mode)
     headline = (
         f"{pack or 'Every pack'} is {mode}{' and strict' if strict else ''} at {' and '.join(scopes)} scope."
     )
@@ -96,6 +84,15 @@ def activation_mode(
         changes.next_step(host for each in done for host in each.hosts) or "Next: start a new conversation."
     )
     session.conclude(plan, headline, next_step, [pack] if pack else None)
+
+
+def _switch_as_json(plan: Plan, pack: str | None, mode: Mode) -> NoReturn:
+    conflicts = [each.path for each in plan.deviations if each.kind == "conflict"]
+    troubles = [f"{name}: {error}" for (_, name), error in plan.troubles.items() if pack in (None, name)]
+    changed, ok = [step.path for step in changes.visible(plan)], not (conflicts or troubles)
+    notes = [*plan.notes, *troubles]
+    as_json({"ok": ok, "mode": mode, "changed": changed, "conflicts": conflicts, "notes": notes})
+    raise typer.Exit(not ok)
 
 
 @app.command(epilog="Example: methodpack standalone on")
@@ -139,27 +136,24 @@ def _show_tiers(pack: str | None, json: bool, with_copies: bool) -> None:
         as_json({"packs": report} | ({"blocks": [each._asdict() for each in copies]} if with_copies else {}))
     else:
         for name, tiers in chains.items():
-            say(short(f"{name}: {activation.decide(tiers).reason}", home))
-            tiers = [*tiers, activation.Tier("default", "auto")]
-            won = activation.winner(tiers)
-            rows = (
-                (
-                    short(tier.name, home),
-                    "unreadable" if tier.problem else tier.value or "-",
-                    "<- wins" * (tier is won),
-                )
-                for tier in tiers
-            )
-            table(("Tier", "Value", ""), rows)
+            _say_tiers(name, tiers, home)
         if copies:
             say()
-            table(
-                ("Block in", "Pack", "State"),
-                ((short(each.path, home), each.pack, each.state) for each in copies),
-            )
+            rows = ((short(each.path, home), each.pack, each.state) for each in copies)
+            table(("Block in", "Pack", "State"), rows)
     if problem := next((tier.problem for tiers in chains.values() for tier in tiers if tier.problem), None):
         say(f"Error: {problem}", "red", err=True)
         raise typer.Exit(1)
+
+
+def _say_tiers(pack: str, tiers: list[activation.Tier], home: str) -> None:
+    say(short(f"{pack}: {activation.decide(tiers).reason}", home))
+    tiers = [*tiers, activation.Tier("default", "auto")]
+    won, rows = activation.winner(tiers), []
+    for tier in tiers:
+        value = "unreadable" if tier.problem else tier.value or "-"
+        rows.append((short(tier.name, home), value, "<- wins" if tier is won else ""))
+    table(("Tier", "Value", ""), rows)
 
 
 @app.command(epilog="Example: methodpack attach review")

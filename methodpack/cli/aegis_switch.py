@@ -90,7 +90,7 @@ def switch(
 
 
 def _agents_md(plan: Plan, found: aegis.Aegis, named: str | None) -> str | None:
-    """Why Codex's file was skipped, or None if its block is now in step."""
+    """Return why Codex's file was skipped, or None if its block is now in step."""
     codex = host_at(plan.catalog["codex"], plan.places, "user")
     paths = (
         [plan.places.expand(named)]

@@ -24,6 +24,15 @@ from methodpack.wanted.pack_code import code_of
 
 app = typer.Typer()
 
+LIST_COLUMNS = {
+    "name": "Pack",
+    "version": "Version",
+    "scope": "Scope",
+    "hosts": "Hosts",
+    "mode": "Mode",
+    "tokens": "~Tokens",
+}
+
 
 @app.command(epilog="Example: methodpack search code review")
 def search(words: Annotated[list[str], typer.Argument(help="All must occur.")], json: Json = False) -> None:
@@ -120,13 +129,8 @@ def _say_facts(install: Install, facts: dict[str, Any], home: str) -> None:
         paragraph(printable(text))
     for kind in dict.fromkeys(each["kind"] for each in facts["components"]):
         say(f"\n{kind.capitalize()}s", "cyan")
-        _say_rows(
-            [
-                (f"  {each['name']}", each["description"])
-                for each in facts["components"]
-                if each["kind"] == kind
-            ]
-        )
+        own = (each for each in facts["components"] if each["kind"] == kind)
+        _say_rows([(f"  {each['name']}", each["description"]) for each in own])
     say("\nTokens added to every conversation (an estimate)", "cyan")
     costs = (
         [each["host"], *(str(tokens(n)) for n in each["characters"].values())] for each in facts["hosts"]
@@ -134,12 +138,10 @@ def _say_facts(install: Install, facts: dict[str, Any], home: str) -> None:
     table(("Host", "Auto", "Explicit", "Strict"), costs)
     say()
     parts.show([install])
-    say(
-        "Code that your agents would run by themselves"
-        if facts["code"]
-        else "It has no code that runs by itself.",
-        "cyan",
-    )
+    if facts["code"]:
+        say("Code that your agents would run by themselves", "cyan")
+    else:
+        say("It has no code that runs by itself.", "cyan")
     for each in facts["code"]:
         say(printable(f"  {each['when'][:1].upper()}{each['when'][1:]}: {each['runs']}"))
     for note in facts["notes"]:
@@ -163,19 +165,10 @@ def list_packs(scope: OnlyScope = None, json: Json = False) -> None:
     if json:
         as_json({"packs": packs})
     elif packs:
-        rows = (
-            [
-                each["name"],
-                each["version"],
-                each["scope"],
-                ", ".join(each["hosts"]),
-                each["mode"],
-                str(each["tokens"]),
-            ]
-            for each in packs
-        )
+        cells = ({**each, "hosts": ", ".join(each["hosts"])} for each in packs)
         table(
-            ("Pack", "Version", "Scope", "Hosts", "Mode", "~Tokens"), ([*map(printable, row)] for row in rows)
+            list(LIST_COLUMNS.values()),
+            ([printable(str(each[key])) for key in LIST_COLUMNS] for each in cells),
         )
         for each in (each for each in packs if each["problem"]):
             say(printable(f"{each['name']}: {each['problem']}"), "yellow", err=True)

@@ -8,8 +8,9 @@ import typer
 
 from methodpack.cli.output import count, paragraph, say, short, verbatim
 from methodpack.doctor.check import Check
-from methodpack.doctor.live.proof import UNSEEN, Proof, tokens
+from methodpack.doctor.live.proof import UNSEEN, Proof
 from methodpack.hosts.probe import PartTopic, Topic
+from methodpack.operations.cost import tokens
 
 MARKS = {"ok": ("ok  ", "green"), "warning": ("warn", "yellow"), "error": ("FAIL", "red")}
 HEADINGS = ("Host", "Bootstrap", "Block", "Skills", "Your rules", "Cost", "Result")
@@ -29,7 +30,7 @@ def print_checks(checks: Sequence[Check], home: str, verbose: bool = True) -> No
 
 
 def print_proofs(checks: Sequence[Check], proofs: Sequence[Proof], home: str) -> None:
-    """The table speaks for what passed, so only the rest is spelled out."""
+    """Print the table of hosts, which speaks for what passed, and spell out the rest."""
     packs = sorted({pack for proof in proofs for pack in proof.cost})
     for pack in packs or [""] * any(proof.host for proof in proofs):
         say(f"What each host sends to the model{f' for {pack}' if pack else ''}", "cyan")

@@ -69,15 +69,14 @@ def install(
 
     def operation(plan: Plan) -> list[Install]:
         try:
-            done = install_plugins(plan, request, plugins)
+            return install_plugins(plan, request, plugins)
         except SeveralPlugins as several:
             if not plan.options.can_ask or name or skill:
                 raise
             from methodpack.cli.picker import pick  # Its library takes as long to load as all the rest.
 
             plugins[:] = pick(several.offered)
-            done = install_plugins(plan, request, plugins)
-        return done
+            return install_plugins(plan, request, plugins)
 
     def preview(plan: Plan, done: list[Install]) -> None:
         plan.notes[:0] = installed.notes_on(plan, done)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from methodpack.cli.output import count, printable, say
+from methodpack.formats.wording import some
 from methodpack.hosts.host import Host
 from methodpack.operations.cost import standing_cost, tokens
 from methodpack.storage import Plan
@@ -16,12 +17,8 @@ from methodpack.wanted.pack_code import code_of
 def say_what_comes(plan: Plan, installs: Sequence[Install]) -> None:
     """Print each pack's components by name, and its cost on the host where that is highest."""
     for install in installs:
-        say(
-            printable(
-                f"{install.name} {install.member.pin.version}: {install.pack.description}".rstrip(": ")
-            ),
-            "cyan",
-        )
+        title = f"{install.name} {install.member.pin.version}: {install.pack.description}"
+        say(printable(title.rstrip(": ")), "cyan")
         names: dict[str, list[str]] = {}
         for each in (*install.skills, *install.components):
             names.setdefault(each.kind, []).append(each.name)
@@ -48,8 +45,9 @@ def notes_on(plan: Plan, installs: Sequence[Install]) -> list[str]:
         notes += (_approval(done, each) for each in done.hosts if unapproved(plan.draft, done, each))
         notes += ways_to_more(done)
     for rule, paths in ignored_by_rule(plan.draft, installs[0].scope).items():
+        named = some((each.removeprefix(f"{plan.places.project}/") for each in paths), 1)
         notes.append(
-            f"Warning: git ignores {_some(paths, plan.places.project)} ({rule}). A clone will lack that, "
+            f"Warning: git ignores {named} ({rule}). A clone will lack that, "
             "and fail `sync --check`, until `methodpack sync` is run there."
         )
     return notes
@@ -73,7 +71,3 @@ def ways_to_more(done: Install) -> Iterator[str]:
             f"The code of {done.name} is left out; `{command} --allow-hooks` brings it in. "
             "Add --dry-run to read it first."
         )
-
-
-def _some(paths: Sequence[str], project: str) -> str:
-    return paths[0].removeprefix(f"{project}/") + (f" and {len(paths) - 1} more" if paths[1:] else "")

@@ -148,10 +148,11 @@ def conclude(
             changes.say_notes(plan, notes)
         else:
             changes.remarks(plan, packs, notes)
-        if closing := next_step if plan.steps else "" if plan.troubles else "Nothing to change.":
-            output.say(closing)
-    failed = {name for _, name in plan.troubles} | {
-        one.pack for one in plan.deviations if one.kind == "conflict"
-    }
+        if plan.steps and next_step:
+            output.say(next_step)
+        elif not (plan.steps or plan.troubles):
+            output.say("Nothing to change.")
+    failed = {name for _, name in plan.troubles}
+    failed |= {each.pack for each in plan.deviations if each.kind == "conflict"}
     if any(packs is None or name in packs for name in failed):
         raise typer.Exit(1)

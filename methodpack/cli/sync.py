@@ -8,7 +8,16 @@ from typing import Annotated
 import typer
 
 from methodpack.cli import changes, session
-from methodpack.cli.options import AllowHooks, AllowSource, DryRun, Json, NoHooks, OnlyScope, Yes, scope_name
+from methodpack.cli.options import (
+    AllowHooks,
+    AllowSource,
+    DryRun,
+    Json,
+    NoHooks,
+    OnlyScope,
+    Yes,
+    scope_filter,
+)
 from methodpack.cli.output import as_json, count, printable, say
 from methodpack.operations.merging.checkout import Settlement, Take
 from methodpack.operations.sync import sync_all
@@ -48,9 +57,11 @@ def sync(
     if json and not check:
         raise typer.BadParameter("goes only with --check", param_hint="--json")
 
+    only = scope_filter(scope)
+
     def operation(plan: Plan) -> tuple[list[str], Settlement]:
         plan.options = plan.options._replace(renew_commands=renew_commands)
-        installs, merge = sync_all(plan, scope_name(scope) if scope else None, take)
+        installs, merge = sync_all(plan, only, take)
         return [each.name for each in installs], merge
 
     sources = allow_source or ()
@@ -58,9 +69,7 @@ def sync(
         plan, (packs, merge) = session.look(
             operation, recover=False, frozen=frozen, fetch=True, sources=sources, checking=True
         )
-        _report(
-            plan, packs, merge, f"methodpack sync{f' --scope {scope_name(scope)}' if scope else ''}", json
-        )
+        _report(plan, packs, merge, f"methodpack sync --scope {only}" if only else "methodpack sync", json)
         return
     plan, (packs, merge) = session.write(
         operation,

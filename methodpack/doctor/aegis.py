@@ -129,7 +129,7 @@ def _stale_paths(plan: Plan, aegis: Aegis) -> dict[str, str]:
 
 
 def helper_path(plan: Plan, aegis: Aegis) -> tuple[str, str]:
-    """The workspace helper, and what named it."""
+    """Return the workspace helper, and what named it."""
     candidates = {
         "env": plan.places.env.get("AEGIS_WORKSPACE_HELPER"),
         "config": config.read(plan.draft, aegis.config).get("workspace_helper"),

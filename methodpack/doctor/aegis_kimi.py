@@ -1,6 +1,5 @@
 """What `aegis-doctor --host-profile` verifies: that Kimi Code gets the pack by exactly one route."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from methodpack.doctor.aegis import PACK, Aegis
@@ -22,11 +21,8 @@ def route(disk: Disk, aegis: Aegis, profile: Profile, home: str | None, root: st
     )
     registry = host.path("{home}/plugins/installed.json")
     listed = _table(disk, registry).get("plugins")
-    records = (
-        [each for each in listed if isinstance(each, dict) and each.get("id") == PACK]
-        if isinstance(listed, list)
-        else []
-    )
+    plugins = listed if isinstance(listed, list) else []
+    records = [each for each in plugins if isinstance(each, dict) and each.get("id") == PACK]
     if profile.mode == "auto":
         if root:
             raise Refusal(f"--discovery-root cannot go with {name}", "The plugin holds the skills.")
@@ -74,15 +70,10 @@ def _by_root(disk: Disk, aegis: Aegis, host: Host, root: str) -> Route:
 
 
 def _refuse_copies(disk: Disk, aegis: Aegis, host: Host, root: str) -> None:
-    for name, path in _elsewhere(disk, host, root):
+    others = (each for each in host.all_roots(PACK) if disk.real(each) != disk.real(root))
+    for name, path in (found for other in others for found in skills_under(host, other)):
         if any(name == skill.folder for skill in aegis.install.skills):
             raise Refusal(f"exposes {name} a second time, beside {root}", "Remove this copy.", path=path)
-
-
-def _elsewhere(disk: Disk, host: Host, root: str) -> Iterator[tuple[str, str]]:
-    for other in host.all_roots(PACK):
-        if disk.real(other) != disk.real(root):
-            yield from skills_under(host, other)
 
 
 def _table(disk: Disk, path: str) -> dict[str, Any]:

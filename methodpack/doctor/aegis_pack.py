@@ -61,19 +61,13 @@ def trigger_health(aegis: Aegis) -> dict[str, object]:
 
 def _entry_fault(entry: Skill, expected: dict[str, list[str]]) -> str:
     text = entry.text.lower()
-    faults = [
-        *(
-            f"lacks '{one}'"
-            for one in expected.get("REQUIRED_USING_AEGIS_PATTERNS", ())
-            if one.lower() not in text
-        ),
-        *(
-            f"still has '{one}'"
-            for one in expected.get("STALE_USING_AEGIS_PATTERNS", ())
-            if one.lower() in text
-        ),
-    ]
-    return next(iter(faults), "")
+    for words in expected.get("REQUIRED_USING_AEGIS_PATTERNS", ()):
+        if words.lower() not in text:
+            return f"lacks '{words}'"
+    for words in expected.get("STALE_USING_AEGIS_PATTERNS", ()):
+        if words.lower() in text:
+            return f"still has '{words}'"
+    return ""
 
 
 def _expectations(pack: Pack) -> dict[str, list[str]]:

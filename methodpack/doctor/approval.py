@@ -11,7 +11,10 @@ from methodpack.wanted.wiring import wire
 
 
 def approved(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
-    """The hooks that only follow the mode are left to the check of the mode, since the files do without."""
+    """Report the pack's own hooks that await the user's approval in the host.
+
+    The hooks that only follow the mode are left to the check of the mode, since the files do without.
+    """
     if host.profile.hooks.approval is None or not (needed := install.own_events(host)):
         return
     if cause := stranded(disk, host, wire(disk, install, host, [])):

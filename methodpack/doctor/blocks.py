@@ -58,7 +58,10 @@ def within_limit(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
 
 
 def leaves_room(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
-    """Under a shared limit our block in the root's file takes room from the user's files below it."""
+    """Report a file of the user's that is cut because of our block.
+
+    Under a shared limit our block in the root's file takes room from the user's files below it.
+    """
     if not host.layout.shared_limit or not blocks_read(disk, host, install.name):
         return
     total, project = 0, disk.places.project
@@ -87,7 +90,10 @@ def _or_raise(host: Host) -> str:
 
 
 def follows_mode(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
-    """A host that no hook tells the mode goes by its files, whatever else sets it."""
+    """Report a host that stays in another mode than the one that is set.
+
+    A host that no hook tells the mode goes by its files, whatever else sets it.
+    """
     decision, _ = resolved(disk.places, install)
     is_at_odds = install.has_rules and not host.has_gate and decision.value != install.stored.mode
     if is_at_odds and (gap := without_news(disk, install, host)):
@@ -100,7 +106,10 @@ def follows_mode(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
 
 
 def orphans(plan: Plan) -> Iterator[Check]:
-    """A block that was reworded outlasts its pack, and still instructs the model."""
+    """Report the blocks of packs that are not installed.
+
+    A block that was reworded outlasts its pack, and still instructs the model.
+    """
     packs = {name for names in installed(plan).values() for name in names}
     for copy in block_copies(plan):
         if copy.pack not in packs:

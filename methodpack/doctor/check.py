@@ -25,5 +25,5 @@ def failed(name: str, error: Refusal | OSError, host: str = "") -> Check:
 
 
 def healthy(checks: Iterable[Check]) -> bool:
-    """Warnings are about things that work, or that the user may have meant."""
+    """Tell whether there is no error. Warnings are about things that work, or that the user may mean."""
     return all(check.severity != "error" for check in checks)

@@ -12,11 +12,10 @@ from methodpack.intent import choices, config, modes
 from methodpack.intent.lockfile import read_pins
 from methodpack.intent.requirements import needs, remedy
 from methodpack.operations.dependencies import host_gap
-from methodpack.operations.queries import DEFAULT_PACK
 from methodpack.packs.model import Setting
 from methodpack.runtime import activation, free_text
 from methodpack.runtime.activation import ENABLED, MODE, MODES, REQUIRED, word
-from methodpack.runtime.places import SCOPES, Places
+from methodpack.runtime.places import DEFAULT_PACK, SCOPES, Places
 from methodpack.storage import Disk, Plan
 from methodpack.wanted import Install
 
@@ -126,10 +125,8 @@ def environment(plan: Plan, installs: Sequence[Install]) -> Iterator[Check]:
 def _free_form(
     pack: str, key: str, setting: Setting, env: Mapping[str, str], tables: Sequence[activation.Table]
 ) -> Iterator[Check]:
-    variables, stored = (
-        activation.text_tiers(pack, key, env, []),
-        activation.text_tiers(pack, key, {}, tables),
-    )
+    variables = activation.text_tiers(pack, key, env, [])
+    stored = activation.text_tiers(pack, key, {}, tables)
     tier = activation.winner([*variables, *stored])
     if tier and tier.problem:
         yield Check(

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from methodpack.doctor.check import AUTOMATIC, Check
+from methodpack.formats.wording import some
 from methodpack.intent.choices import sync_command
 from methodpack.operations.sync import mend
 from methodpack.reconcile.consent import is_declined, pending
@@ -13,7 +14,6 @@ from methodpack.storage.steps import Step
 from methodpack.wanted import Install, in_git
 from methodpack.wanted.launcher import stamp_file
 
-SHOWN = 5
 SETTLE = "See `methodpack diff`, then `methodpack resolve PATH --keep-mine` or `--take-new`."
 
 
@@ -36,8 +36,7 @@ def in_step(plan: Plan, scope: str, pack: str | None) -> Iterator[Check]:
         rest = [path for path in groups.pop(("", "out of step"), ()) if path not in cards]
         groups |= {("", "out of step"): rest} if rest else {}
     for (host, state), paths in groups.items():
-        more = f" and {len(paths) - SHOWN} more" if len(paths) > SHOWN else ""
-        yield Check("files", "error", f"{state}: {', '.join(paths[:SHOWN])}{more}", AUTOMATIC, host)
+        yield Check("files", "error", f"{state}: {some(paths, 5)}", AUTOMATIC, host)
     for each in (each for each in plan.deviations if pack in (None, each.pack)):
         host = _host_of(plan, installs, plan.draft.real(each.path))
         if each.kind == "conflict":

@@ -21,22 +21,18 @@ from methodpack.wanted.wiring import wire
 
 
 def registered_once(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
-    for thing in wire(disk, install, host, []):
-        if not isinstance(thing, WantedFile) and thing.part.address.tag.endswith(
-            f"{install.scope} {install.name}"
-        ):
-            part = thing.part
-            with naming(part.path):
-                parts.check(text := disk.text(part.path) or "", part)
-                times = len(parts.read(text, part))
-            what = f"the {part.address.tag.split()[0]} hook of {install.name}"
-            if times == 1:
-                yield Check("gate", "ok", f"{what} is registered once in {part.path}")
-            else:
-                fix = AUTOMATIC + " If you edited one of the copies, remove the others yourself." * (
-                    times > 1
-                )
-                yield Check("gate", "error", f"{what} is registered {times} times in {part.path}", fix)
+    wired = (thing.part for thing in wire(disk, install, host, []) if not isinstance(thing, WantedFile))
+    for part in (each for each in wired if each.address.tag.endswith(f"{install.scope} {install.name}")):
+        with naming(part.path):
+            parts.check(text := disk.text(part.path) or "", part)
+            times = len(parts.read(text, part))
+        what = f"the {part.address.tag.split()[0]} hook of {install.name}"
+        if times == 1:
+            yield Check("gate", "ok", f"{what} is registered once in {part.path}")
+        else:
+            copies = " If you edited one of the copies, remove the others yourself." if times else ""
+            detail = f"{what} is registered {times} times in {part.path}"
+            yield Check("gate", "error", detail, AUTOMATIC + copies)
 
 
 def suits_windows(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
@@ -78,7 +74,10 @@ def runs(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
 
 
 def _run(disk: Disk, install: Install, host: Host) -> str:
-    """Our own command, as a GUI launcher would start it. What the settings hold may be a stranger's."""
+    """Return the gate's text, as a GUI launcher would get it.
+
+    The command is our own, since the one in the settings may be a stranger's.
+    """
     places, tag = disk.places, f"start {host.name} {install.scope} {install.name}"
     with_sh = ["sh", "-c", launcher.command(places, install.scope, tag)]
     command = launcher.without_sh(places, tag) if launcher.is_windows(places) else with_sh
@@ -98,14 +97,10 @@ def _run(disk: Disk, install: Install, host: Host) -> str:
 
 
 def works_in_subfolders(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
-    """The hooks of the same pack at user scope work anywhere."""
+    """Report hooks that a host skips in a subfolder, unless the pack is at user scope too."""
     if (gap := in_subfolders(disk, install, host)) and install.name not in read_choices(disk, "user"):
-        yield Check(
-            "subfolders",
-            "warning",
-            f"in a subfolder it skips the hooks of {install.name}: {gap.why}",
-            gap.fix,
-        )
+        detail = f"in a subfolder it skips the hooks of {install.name}: {gap.why}"
+        yield Check("subfolders", "warning", detail, gap.fix)
 
 
 def bootstrap_fits(disk: Disk, install: Install, host: Host) -> Iterator[Check]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from methodpack.doctor.check import Check
 from methodpack.doctor.skills import skills_under
+from methodpack.formats.wording import some
 from methodpack.hosts.catalog import Catalog
 from methodpack.hosts.host import Host, home_of
 from methodpack.intent import host_plugins, predecessors
@@ -38,8 +39,7 @@ def not_loose_too(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
         if name in descriptions and descriptions[name] in " ".join((disk.text(path) or "").split())
     ]
     if loose:
-        more = f" and {len(loose) - 1} more" * bool(loose[1:])
-        detail = f"{host.name} lists skills of {install.name} twice: in the plugin, and in {loose[0]}{more}"
+        detail = f"{host.name} lists skills of {install.name} twice: in the plugin, and in {some(loose, 1)}"
         fix = "Remove the loose copies. `methodpack import` does so for those that another tool installed."
         yield Check("skills-once", "warning", detail, fix)
 

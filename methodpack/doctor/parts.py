@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from methodpack.doctor.check import Check
 from methodpack.doctor.drift import SETTLE
+from methodpack.formats.wording import some
 from methodpack.hosts.host import Host
 from methodpack.intent import modes
 from methodpack.operations import overlays
@@ -12,8 +13,6 @@ from methodpack.operations.reach import reach
 from methodpack.packs.paths import unresolved
 from methodpack.storage import Disk
 from methodpack.wanted import Install
-
-SHOWN = 3
 
 
 def is_whole(install: Install) -> Iterator[Check]:
@@ -46,8 +45,7 @@ def paths_resolve(disk: Disk, install: Install) -> Iterator[Check]:
     if found := [
         f"{path} in {where}" for where, path in missing if not os.path.exists(disk.places.expand(path))
     ]:
-        more = f" and {len(found) - SHOWN} more" if len(found) > SHOWN else ""
-        detail = f"{install.name} names paths that it lacks: {', '.join(found[:SHOWN])}{more}"
+        detail = f"{install.name} names paths that it lacks: {some(found)}"
         yield Check(
             "paths", "warning", detail, "None if they are only examples. Else tell the pack's author."
         )

@@ -9,6 +9,7 @@ from methodpack.hosts.profile import Pitfall
 from methodpack.intent import modes
 from methodpack.runtime.files import BOM
 from methodpack.runtime.placeholders import fill
+from methodpack.runtime.shapes import as_list
 from methodpack.storage import Disk
 from methodpack.wanted import Install, WantedFile
 from methodpack.wanted.instruction_files import read_setting
@@ -41,7 +42,7 @@ def avoided(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
 
 
 def _is_in(pitfall: Pitfall, found: Any, values: Mapping[str, str]) -> bool:
-    items, bad = found if isinstance(found, list) else [found], fill(pitfall.holds, values)
+    items, bad = as_list(found), fill(pitfall.holds, values)
     tables = [item for item in items if isinstance(item, dict)]
     if pitfall.only_keys:
         return any(table.keys() - set(pitfall.only_keys) for table in tables)

@@ -21,13 +21,11 @@ MAX_DEPTH = 4
 def loadable(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
     for skill in install.skills:
         path = f"{install.skill_folder(host, skill)}/SKILL.md"
-        if (data := disk.read(path)) is not None and (
-            problem := _problem(data, "" if install.is_native(host) else skill.folder)
-        ):
+        name = "" if install.is_native(host) else skill.folder
+        if (data := disk.read(path)) is not None and (problem := _problem(data, name)):
             fix = "Mend it, or run `methodpack resolve PATH --take-new`."
-            yield (
-                Check("skills", "error", f"{path}: {problem}, for which hosts drop a skill in silence", fix)
-            )
+            detail = f"{path}: {problem}, for which hosts drop a skill in silence"
+            yield Check("skills", "error", detail, fix)
 
 
 def _problem(data: bytes, name: str) -> str:
@@ -76,7 +74,7 @@ def _by_name(disk: Disk, root: str, nested: bool) -> dict[str, list[str]]:
 
 
 def skills_under(host: Host, root: str) -> Iterator[tuple[str, str]]:
-    """The name and file of each skill that the host finds in a root."""
+    """Return the name and file of each skill that the host finds in a root."""
     return (
         (_name(path), path) for path in _skill_files(root, MAX_DEPTH if host.profile.nested_skills else 1)
     )
@@ -90,7 +88,7 @@ def _skill_files(folder: str, depth: int) -> Iterator[str]:
 
 
 def _name(path: str) -> str:
-    """Most hosts go by the front matter, so a backup under another folder name is a second copy."""
+    """Return a skill's name. Most hosts go by the front matter, so a renamed backup is a second copy."""
     with suppress(Refusal, OSError):
         if name := frontmatter.parse(decode(Path(path).read_bytes()))[0].get("name"):
             return str(name)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from methodpack.formats.wording import some
 from methodpack.hosts.host import Host
 from methodpack.intent import modes
 from methodpack.storage import Disk
@@ -62,8 +63,7 @@ def unswitched(disk: Disk, install: Install, host: Host) -> Iterator[Shortfall]:
         if why and each.parts:
             left.setdefault((each.on, why), []).extend(part.name for part in each.parts)
     for (on, why), names in left.items():
-        some = ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
-        yield Shortfall(f"{'listing' if on else 'hiding'} {some} here", why)
+        yield Shortfall(f"{'listing' if on else 'hiding'} {some(names)} here", why)
     in_block = install.has_bootstrap(host) and host.profile.bootstrap == "block"
     if in_block and install.stored.mode == "auto" and modes.narrowing(disk, install.name).disabled:
         why = "it stands in a file for all projects, and can only be set aside"

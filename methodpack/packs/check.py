@@ -27,7 +27,7 @@ class Problem(NamedTuple):
 
 
 def check(tree: Tree, fallback_name: str) -> list[Problem]:
-    """Each plugin of a marketplace is checked in turn."""
+    """Return a pack's problems, or those of each plugin of a marketplace."""
     market = Reading(tree)
     findings: list[Finding] = []
     with market.carrying_on():

@@ -7,6 +7,7 @@ from methodpack.errors import Refusal
 from methodpack.packs.plugins import PLUGIN_MANIFESTS, Plugin
 from methodpack.packs.reading import Reading
 from methodpack.packs.tree import contained, join
+from methodpack.runtime.shapes import as_list
 
 _PARTS = ("skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles")
 # These mean the same in the manifest that we write, and none of them starts a program.
@@ -30,7 +31,7 @@ class Definition(NamedTuple):
     def declared(self, key: str) -> list[tuple[Plugin, Any]]:
         """Return each item that is given for a key, with the manifest that gives it. The entry adds."""
         values = [(each, each.fields[key]) for each in (self.own, self.entry) if each and key in each.fields]
-        return [(each, item) for each, value in values for item in _listed(value)]
+        return [(each, item) for each, value in values for item in as_list(value)]
 
     def replaces_default(self, key: str) -> bool:
         """Tell whether the key's usual folder is passed over."""
@@ -60,7 +61,3 @@ def define(reading: Reading, root: str, described: Sequence[Plugin]) -> Definiti
         reading.report("note", own.path, cause, "Claude Code refuses this. Remove `strict`, or the manifest.")
         own = None
     return Definition(root, own, entry)
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]

@@ -16,9 +16,8 @@ _PATIENCE = 10  # Seconds.
 _RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 _ASK_NO_ONE = {"GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
 
-Listing = dict[
-    str, bool
-]  # Each file that git does not ignore, by its folded path, and whether it is tracked.
+# Each file that git does not ignore, by its folded path, and whether it is tracked.
+Listing = dict[str, bool]
 
 
 def is_env_file(path: str) -> bool:

@@ -52,10 +52,8 @@ def find_skills(
         if reading.takes_all and definition.is_plugin and not definition.replaces_default("skills"):
             places += (each for each in everything if each.folder.rpartition("/")[0] == join(root, "skills"))
     else:
-        places, reason = (
-            _by_convention(reading, root, everything),
-            "left out skills that are samples, copies or for contributors",
-        )
+        places = _by_convention(reading, root, everything)
+        reason = "left out skills that are samples, copies or for contributors"
     for place in sorted(set(everything).difference(places)):
         hint = "To install one, name its folder as the source."
         reading.report("note", place.folder or place.file, reason, hint)

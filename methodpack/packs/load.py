@@ -12,12 +12,7 @@ from methodpack.packs.definition import Definition, define
 from methodpack.packs.layout import Place, find_skills
 from methodpack.packs.manifest import Manifest, read_manifest
 from methodpack.packs.model import LOADER, Component, Pack, Requirement
-from methodpack.packs.names import (
-    MAX_PACK_NAME,
-    kebab,
-    valid_pack_name,
-    valid_prefix,
-)
+from methodpack.packs.names import MAX_PACK_NAME, kebab, valid_pack_name, valid_prefix
 from methodpack.packs.plugin_code import pointed_at_root, read_plugin_code
 from methodpack.packs.reading import Reading
 from methodpack.packs.root import Root, read_root

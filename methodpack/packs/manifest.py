@@ -62,7 +62,7 @@ class Manifest(Struct, frozen=True):
         return Refusal(cause, hint, path=self.path, line=schema.line_of(self.text, key))
 
     def locate(self, key: str, written: str) -> str:
-        """A path that the manifest gives, as a path in the tree."""
+        """Return a path that the manifest gives, as a path in the tree."""
         inner = contained("", written)
         if inner is None:
             raise self.fault(key, f"the path '{written}' leaves the pack", "Give a path inside the pack.")
@@ -70,7 +70,7 @@ class Manifest(Struct, frozen=True):
 
 
 def read_manifest(reading: Reading, root: str) -> Manifest:
-    """Keys that are at fault are reported and then ignored, so that the rest can still be checked."""
+    """Return the manifest. Keys at fault are reported and ignored, so that the rest can be checked."""
     path = join(root, "pack.toml")
     if reading.is_file(path):
         with reading.carrying_on():
@@ -153,7 +153,7 @@ def _server_faults(manifest: Manifest) -> Iterator[Refusal]:
 
 
 def _disguised(manifest: Manifest, key: str, owner: str, command: tuple[str, ...]) -> Iterator[Refusal]:
-    """The user consents to a command as the terminal shows it."""
+    """Yield a fault if the terminal would not show a command as it is, since the user consents to that."""
     if not all(word.isprintable() for word in command):
         cause = f"the command of {owner} has control or invisible characters"
         yield manifest.fault(key, cause, "Remove them, or move the command into a script.")

@@ -12,7 +12,7 @@ from methodpack.errors import Refusal
 from methodpack.runtime import variables
 from methodpack.runtime.gate import skill_body
 
-LOADER = 3  # The newest version of the pack loader; rules.py says how the versions differ.
+LOADER = 3  # The newest version of the pack loader; loader_versions.py says how they differ.
 SKILLS_ONLY = 2  # The newest version that takes only the skills of a plugin.
 # Where a repository can list the plugins that it offers.
 MARKETPLACES = (
@@ -235,4 +235,4 @@ class Pack:
 
     @property
     def bootstrap(self) -> str:
-        return skill_body(self.entry.files["SKILL.md"].data.decode()) if self.entry else ""
+        return skill_body(self.entry.text) if self.entry else ""

@@ -11,7 +11,7 @@ MAX_SUBAGENT_NAME = 50  # Qwen drops one with a longer name.
 
 
 def kebab(text: str, limit: int) -> str:
-    """The ASCII words of a text, joined by hyphens. May be empty."""
+    """Return the ASCII words of a text, joined by hyphens. The result may be empty."""
     return "-".join(re.findall("[a-z0-9]+", _without_accents(text).lower()))[:limit].rstrip("-")
 
 
@@ -20,7 +20,7 @@ def _without_accents(text: str) -> str:
 
 
 def skill_name(*choices: str) -> str:
-    """The first choice that survives in ASCII, else the first in its own script, which most hosts take."""
+    """Return the first choice that survives in ASCII, else the first in its own script."""
     for choice in choices:
         if _without_accents(choice).isascii() and (name := kebab(choice, MAX_SKILL_NAME)):
             return name
@@ -35,7 +35,7 @@ def valid_pack_name(name: str) -> str:
 
 
 def valid_prefix(prefix: str) -> str:
-    """The prefix with its hyphen, whether or not it was typed with one."""
+    """Return the prefix with its hyphen, whether or not it was typed with one."""
     stem = prefix.removesuffix("-")
     if prefix and (not stem or kebab(stem, MAX_PACK_NAME) != stem):
         raise _invalid("prefix", prefix)

@@ -7,10 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from methodpack.errors import Refusal, unknown
+from methodpack.formats.wording import some
 from methodpack.packs.model import MARKETPLACES, Requirement, SeveralPlugins
 from methodpack.packs.names import MAX_PACK_NAME, kebab
 from methodpack.packs.reading import Reading
 from methodpack.packs.tree import contained, join
+from methodpack.runtime.shapes import as_list
 
 # Most widely used first: the first one that sets a field decides it.
 PLUGIN_MANIFESTS = (
@@ -60,8 +62,7 @@ class Plugin(Struct, frozen=True):
 
 def offered(reading: Reading) -> list[Plugin]:
     """Return the plugins that the source's marketplace lists."""
-    path = next((path for path in MARKETPLACES if reading.is_file(path)), None)
-    if path is None:
+    if not (path := _marketplace_file(reading)):
         return []
     market = read_json(reading, path)
     entries = market.get("plugins")
@@ -78,8 +79,12 @@ def offered(reading: Reading) -> list[Plugin]:
 
 
 def marketplace_name(reading: Reading) -> str:
-    path = next((path for path in MARKETPLACES if reading.is_file(path)), None)
+    path = _marketplace_file(reading)
     return _text(read_json(reading, path), "name") if path else ""
+
+
+def _marketplace_file(reading: Reading) -> str:
+    return next(filter(reading.is_file, MARKETPLACES), "")
 
 
 def kept_elsewhere(reading: Reading, wanted: str) -> Plugin | None:
@@ -140,8 +145,7 @@ def _pick(listed: list[Plugin], wanted: str) -> Plugin:
         raise Refusal(cause, "Install it under that name.", path=listed[0].path)
     if wanted:
         raise unknown("plugin", wanted, list(by_name)).at(listed[0].path)
-    more = f" and {len(by_name) - _NAMES_SHOWN} more" if len(by_name) > _NAMES_SHOWN else ""
-    cause = f"this marketplace has {len(by_name)} plugins: {', '.join(list(by_name)[:_NAMES_SHOWN])}{more}"
+    cause = f"this marketplace has {len(by_name)} plugins: {some(by_name, _NAMES_SHOWN)}"
     raise SeveralPlugins(cause, listed[0].path, {each.name: each.description for each in listed})
 
 
@@ -176,9 +180,7 @@ def described_by(data: dict[str, Any], path: str, root: str | None, remote: str 
         version=_text(data, "version"),
         description=_text(data, "description"),
         entry=_text(data.get("sessionStart"), "skill"),
-        skills=tuple(
-            item for item in (skills if isinstance(skills, list) else [skills]) if isinstance(item, str)
-        ),
+        skills=tuple(item for item in as_list(skills) if isinstance(item, str)),
         host_keys=tuple(key for key in _HOST_KEYS if data.get(key)),
         root=root,
         remote=remote,

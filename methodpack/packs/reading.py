@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from methodpack.errors import Refusal
+from methodpack.formats.wording import some
 from methodpack.packs.ignored import is_env_file
+from methodpack.packs.loader_versions import rules_of
 from methodpack.packs.model import LOADER, Content
-from methodpack.packs.rules import rules_of
 from methodpack.packs.tree import MAX_DEPTH, OverLimit, Quota, Tree, join, over_limit, too_deep, within
 from methodpack.runtime.files import BOM, decode
 
@@ -162,5 +163,5 @@ def _some(paths: list[str]) -> str:
     """Name the paths that say most, which are those nearest the top, and count the others."""
     if len(paths) <= _PATHS_PER_NOTE:
         return ", ".join(paths)
-    named = sorted(paths, key=lambda path: (path.count("/"), path.startswith(".")))[:_PATHS_PER_NOTE]
-    return f"{', '.join(named)} and {len(paths) - len(named)} more, which `methodpack pack check` lists"
+    named = sorted(paths, key=lambda path: (path.count("/"), path.startswith(".")))
+    return f"{some(named, _PATHS_PER_NOTE)}, which `methodpack pack check` lists"

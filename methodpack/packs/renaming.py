@@ -16,14 +16,14 @@ def with_new_names(pack: Pack, names: Collection[str]) -> Pack:
         for each in pack.skills
         if each.name in names
     }
-    skills = tuple(_renamed(each, pack.name, new) for each in pack.skills) if new else pack.skills
+    if not new:
+        return pack
+    skills = tuple(_renamed(each, pack.name, new) for each in pack.skills)
     return replace(
         pack,
         skills=skills,
         entry=next((each for each in skills if pack.entry and each.name == pack.entry.name), None),
-        components=tuple(_renamed(each, pack.name, new) for each in pack.components)
-        if new
-        else pack.components,
+        components=tuple(_renamed(each, pack.name, new) for each in pack.components),
     )
 
 

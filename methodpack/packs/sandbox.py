@@ -48,7 +48,7 @@ _HINT = "Mend the template; `methodpack pack check` tries it with every setting.
 
 
 def render(source: str, context: Mapping[str, object], origin: str, metered: bool = True) -> str:
-    """Our own templates need no meter, and compile in half the time without one."""
+    """Return a template's text. Our own need no meter, and compile in half the time without one."""
     if len(source) > MAX_CHARACTERS:
         raise Refusal(f"the template is over {MAX_CHARACTERS:,} characters", "Shorten it.", path=origin)
     try:

@@ -11,6 +11,7 @@ from methodpack.formats import frontmatter, frontmatter_fields
 from methodpack.formats.patterns import regex
 from methodpack.packs.model import Skill, SkillCode
 from methodpack.packs.skill_scripts import ScriptFinder
+from methodpack.runtime.shapes import as_list
 
 # Claude Code runs these inside code blocks and comments too. Each match is only the "!", so that a
 # harmless pair of backticks cannot swallow the start of the next insert.
@@ -96,7 +97,7 @@ def _inserts(text: str) -> list[str]:
 
 def _allowed_tools(text: str) -> list[str]:
     values = frontmatter_fields.values(text, "allowed-tools") if _may_have(text, "allowed-tools") else []
-    return [tool for value in values for item in _listed(value) for tool in _TOOL.findall(str(item))]
+    return [tool for value in values for item in as_list(value) for tool in _TOOL.findall(str(item))]
 
 
 def _hooks(text: str) -> Iterator[Run]:
@@ -109,7 +110,7 @@ def _hooks(text: str) -> Iterator[Run]:
             yield "while the skill is in use", _as_json(hooks)
             continue
         for event, groups in hooks.items():
-            for group in _listed(groups) or [groups]:
+            for group in as_list(groups) or [groups]:
                 yield from _group(_EVENTS.get(event, f"on {event}"), group)
 
 
@@ -119,17 +120,13 @@ def _group(when: str, group: Any) -> Iterator[Run]:
         yield when, _as_json(group)
         return
     when += f" ({group['matcher']})" if group.get("matcher") else ""
-    for hook in _listed(group["hooks"]):
+    for hook in as_list(group["hooks"]):
         keys = hook.keys() - _SAYS_NOTHING_OF_WHAT_RUNS if isinstance(hook, dict) else set()
         if keys in ({"command"}, {"command", "args"}) and isinstance(hook["command"], str):
-            arguments = (shlex.quote(str(word)) for word in _listed(hook.get("args", [])))
+            arguments = (shlex.quote(str(word)) for word in as_list(hook.get("args", [])))
             yield when, " ".join([hook["command"].strip(), *arguments])
         else:
             yield when, _as_json(hook)
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _as_json(value: Any) -> str:

@@ -21,13 +21,8 @@ def named_paths(manifest: Manifest) -> list[str]:
     """Return every path in the tree that pack.toml may mean, whether or not it is there."""
     keys = manifest.keys
     commands = [*(hook.command for hook in keys.hooks), *(server.texts for server in keys.servers)]
-    written = [*(keys.skills or ()), *(keys.support or ()), *template_paths(manifest).values()]
-    written += [
-        *(keys.commands or ()),
-        *(keys.subagents or ()),
-        *(keys.rules or ()),
-        *(keys.plugin_hooks or ()),
-    ]
+    lists = (keys.skills, keys.support, keys.commands, keys.subagents, keys.rules, keys.plugin_hooks)
+    written = [*(path for paths in lists for path in paths or ()), *template_paths(manifest).values()]
     for word in (word for command in commands for word in command):
         written += [word.partition("{pack}/")[2], *_IN_A_SCRIPT.findall(word)]
     return [path for each in written if each and (path := contained(manifest.root, each))]

@@ -25,7 +25,10 @@ def fault(value: object) -> str:
 
 
 def may_be_secret(variable: str) -> bool:
-    """A pack chooses its own name, so `token` of a pack `github` would hand GITHUB_TOKEN to the model."""
+    """Tell whether a variable's name suggests a secret.
+
+    A pack chooses its own name, so `token` of a pack `github` would hand GITHUB_TOKEN to the model.
+    """
     return bool(re.search("TOKEN|SECRET|PASSW|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY", variable))
 
 

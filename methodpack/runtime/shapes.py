@@ -23,3 +23,8 @@ def fits(value: object, shape: Any) -> bool:
         fits(value[name], item) if (name := key.removesuffix("?")) in value else name != key
         for key, item in shape.items()
     )
+
+
+def as_list(value: Any) -> list[Any]:
+    """Return a list as it is, and any other value as a list of one."""
+    return value if isinstance(value, list) else [value]

@@ -3,8 +3,8 @@
 import pytest
 
 from methodpack.errors import Refusal
+from methodpack.packs.loader_versions import SINCE
 from methodpack.packs.model import LOADER
-from methodpack.packs.rules import SINCE
 from methodpack.packs.tree import content_hash
 from tests.packs.builders import (
     LFS_POINTER,

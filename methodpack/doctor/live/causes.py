@@ -72,7 +72,7 @@ def likely(
     suspects: Sequence[Suspect],
     in_project: bool,
 ) -> Suspect:
-    """`findings` are the plain doctor's for the host, and `word` is the verdict's."""
+    """Return the likeliest cause. `findings` are the plain doctor's, and `word` is the verdict's."""
     named = [each for name in _EXPLAINED_BY[topic] for each in findings if each.name == name]
     sure = [each for each in named if each.severity == "error" or each.name in ("home", "mode")]
     drift = [each for each in findings if each.name == "files" and topic != "instructions"]

@@ -26,7 +26,7 @@ class Dialect:
 
 
 def dialect_of(path: str) -> Dialect | None:
-    """The dialect in which `path` asks the model for an answer; None for any other endpoint."""
+    """Return the dialect in which `path` asks the model for an answer; None for any other endpoint."""
     return next((dialect for dialect in _DIALECTS if path.endswith(dialect.path_endings)), None)
 
 
@@ -39,7 +39,7 @@ def offers_tools(body: Json) -> bool:
 
 
 def encode(reply: Reply, dialect: Dialect, path: str, body: Json) -> Payload:
-    """The answer to a request, streamed if the request asked for that."""
+    """Return the answer to a request, streamed if the request asked for that."""
     if reply.status != 200:
         return error(reply.status, str(reply.content))
     whole = dialect.whole(reply, body.get("model", "fake"))
@@ -49,7 +49,7 @@ def encode(reply: Reply, dialect: Dialect, path: str, body: Json) -> Payload:
 
 
 def error(status: int, message: str) -> Payload:
-    """One shape for all dialects: each client reads its own keys and passes over the rest."""
+    """Return an error in one shape for all dialects: each client reads its own keys."""
     kind, code = ("rate_limit_error", "RESOURCE_EXHAUSTED") if status == 429 else ("api_error", "UNKNOWN")
     return _json(
         {"type": "error", "error": {"type": kind, "status": code, "code": status, "message": message}}

@@ -37,7 +37,7 @@ class Sent:
         self._whole_lines = set(self.lines)
 
     def arrival(self, text: str, elsewhere: Collection[str] = ()) -> Arrival:
-        """`elsewhere` has lines that other texts hold too, which say nothing of this one."""
+        """Return how much of a text is here. Lines that are `elsewhere` too say nothing of this one."""
         every = lines_of(text)
         lines = list(dict.fromkeys(line for line in every if line not in elsewhere))
         there = [line in self._whole_lines or line in self.text for line in lines]
@@ -52,7 +52,7 @@ class Sent:
         return Arrival(0, found, size, opening[:200] in self.text or found > size / 2)
 
     def characters(self, texts: Iterable[str], pattern: re.Pattern[str]) -> int:
-        """Of the lines that match `pattern` or hold a line of `texts`, with what the host put around it."""
+        """Return the size of the lines that match `pattern` or hold a line of `texts`."""
         wanted = {line for text in texts for line in lines_of(text)}
         telling = [line for line in wanted if len(line) >= TELLING]
         return sum(

@@ -25,6 +25,8 @@ Listing = Literal["listed", "hidden", "either"]
 
 @dataclass(frozen=True)
 class SkillDue:
+    """An entry in a host's list of skills, or in that of its commands or subagents."""
+
     name: str
     description: str  # Empty on a host that sends only names.
     listing: Listing = "listed"
@@ -58,7 +60,7 @@ class OwnFile:
 
 
 def packs_due(disk: Disk, host: Host, installs: Sequence[Install]) -> Iterator[PackDue]:
-    """`installs` are those for this host, in the order of their scopes."""
+    """Yield what is due of each pack. `installs` are this host's, in the order of their scopes."""
     for name in dict.fromkeys(install.name for install in installs if install.skills):
         yield _pack_due(disk, host, [each for each in installs if each.name == name and each.skills])
 

@@ -1,17 +1,20 @@
 """Judging a request by its text alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from methodpack.doctor.live.evidence import Arrival, Sent, lines_of, plain
 from methodpack.doctor.live.expected import OwnFile, PackDue
+from methodpack.formats.wording import some
 from methodpack.hosts.probe import PartTopic, Topic
 from methodpack.runtime import gate
 
 Severity = Literal["ok", "warning", "error"]
-NAMED = 3
+Fault = tuple[Severity, str, str]  # With a word for the table, and a phrase for the detail.
+TWICE: Fault = ("error", "twice", "listed more than once")
+MISSING: Fault = ("error", "missing", "not listed")
 
 
 class Verdict(NamedTuple):
@@ -24,7 +27,7 @@ class Verdict(NamedTuple):
 
 
 def bootstrap(sent: Sent, due: PackDue, before: Sent | None = None) -> Verdict:
-    """`before` is the request ahead of the one in which a deferred bootstrap is due."""
+    """Judge the bootstrap. `before` is the request ahead of the one in which a deferred one is due."""
 
     def verdict(severity: Severity, word: str, detail: str) -> Verdict:
         return Verdict("bootstrap", severity, word, f"the bootstrap of {due.name} {detail}", due.name)
@@ -93,20 +96,20 @@ def block(sent: Sent, due: PackDue) -> Verdict:
 def skills(sent: Sent, due: PackDue, listing: str, own: Sequence[OwnFile] = ()) -> Verdict:
     catalog = _catalog(sent, due, own)
     flowing = plain(catalog)
-    faults: dict[tuple[Severity, str, str], list[str]] = {}
+    faults: dict[Fault, list[str]] = {}
     listed = 0
     for skill in due.skills:
-        times = len(re.findall(listing.replace("{name}", re.escape(skill.name)), catalog, re.MULTILINE))
+        times = times_listed(skill.name, listing, catalog)
         description = plain(skill.description)
-        fault: tuple[Severity, str, str] | None = None
+        fault: Fault | None = None
         # The description counts too, so that a new list format cannot pass for a hidden skill.
         if skill.listing == "hidden" and (times or (description and description in flowing)):
             why = "strict mode should hide them" if due.strict else "only the user may call them"
             fault = ("error", "shown", f"listed, though {why}")
         elif times > 1:
-            fault = ("error", "twice", "listed more than once")
+            fault = TWICE
         elif skill.listing == "listed" and not times:
-            fault = ("error", "missing", "not listed")
+            fault = MISSING
         elif times and description[:40] not in flowing:
             fault = ("error", "bare", "listed without their own description")
         elif times and description not in flowing:
@@ -114,18 +117,28 @@ def skills(sent: Sent, due: PackDue, listing: str, own: Sequence[OwnFile] = ()) 
         listed += times
         if fault:
             faults.setdefault(fault, []).append(skill.name)
-    if not faults:
-        if due.strict and not listed:
-            return Verdict("skills", "ok", "hidden", f"the skills of {due.name} are hidden", due.name)
-        detail = f"{listed} of the {len(due.skills)} skills of {due.name} are listed, each once"
-        return Verdict("skills", "ok", f"{listed} once", detail, due.name)
-    worst = min(faults)  # "error" sorts before "warning".
-    details = [f"skills {what}: {some(names)}" for (_, _, what), names in sorted(faults.items())]
-    return Verdict("skills", worst[0], f"{len(faults[worst])} {worst[1]}", "; ".join(details), due.name)
+    if faults:
+        return of_faults("skills", due.name, faults)
+    if due.strict and not listed:
+        return Verdict("skills", "ok", "hidden", f"the skills of {due.name} are hidden", due.name)
+    detail = f"{listed} of the {len(due.skills)} skills of {due.name} are listed, each once"
+    return Verdict("skills", "ok", f"{listed} once", detail, due.name)
+
+
+def times_listed(name: str, listing: str, text: str) -> int:
+    """Count a name's entries in a text. `listing` is the profile's pattern for one."""
+    return len(re.findall(listing.replace("{name}", re.escape(name)), text, re.MULTILINE))
+
+
+def of_faults(topic: Topic | PartTopic, pack: str, faults: Mapping[Fault, Sequence[str]]) -> Verdict:
+    """Return the verdict on a list, from the names that have each fault."""
+    severity, word, _ = worst = min(faults)  # "error" sorts before "warning".
+    details = [f"{topic} {what}: {some(names)}" for (_, _, what), names in sorted(faults.items())]
+    return Verdict(topic, severity, f"{len(faults[worst])} {word}", "; ".join(details), pack)
 
 
 def _catalog(sent: Sent, due: PackDue, own: Sequence[OwnFile]) -> str:
-    """The request without our index and the instructions, whose lines can look like a host's own list."""
+    """Return the request without our index and the instructions, which can look like a host's list."""
     lines = list(sent.lines)
     while due.index_heading in lines:
         start = lines.index(due.index_heading)
@@ -162,20 +175,16 @@ def instructions(sent: Sent, files: Sequence[OwnFile]) -> Iterator[Verdict]:
 
 
 def cost(sent: Sent, due: PackDue) -> int:
-    """The characters on the request's lines that are there for the pack."""
+    """Return the characters on the request's lines that are there for the pack."""
     texts = [due.bootstrap, *due.blocks, *due.other_texts, gate.stand_down(due.name, due.settings)]
     return sent.characters([*texts, *(skill.description for skill in due.skills)], _naming(due))
 
 
 def _naming(due: PackDue) -> re.Pattern[str]:
-    """A skill's name as hosts list it: opening a line, in a tag, or in a path."""
+    """Return a pattern for a skill's name as hosts list it: opening a line, in a tag, or in a path."""
     names = "|".join(re.escape(skill.name) for skill in due.skills)
     return re.compile(rf"(?:^|^- `?|[>/])(?:{names})(?:$|[:`<]|/SKILL)")
 
 
 def _cut(found: Arrival) -> str:
     return f"cut: {found.found:,} of its {found.size:,} characters arrive"
-
-
-def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:NAMED]) + (f" and {len(names) - NAMED} more" if len(names) > NAMED else "")

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from methodpack.doctor.live.evidence import TELLING, Sent, plain
-from methodpack.doctor.live.expected import Listing, switched_listings
-from methodpack.doctor.live.judge import Severity, Verdict, some
+from methodpack.doctor.live.expected import Listing, SkillDue, switched_listings
+from methodpack.doctor.live.judge import MISSING, TWICE, Fault, Verdict, of_faults, times_listed
 from methodpack.hosts.host import Host
 from methodpack.hosts.probe import PartTopic, Probe
 from methodpack.packs.model import Component
@@ -16,24 +16,17 @@ from methodpack.wanted.switches import name_on
 
 
 @dataclass(frozen=True)
-class EntryDue:
-    name: str
-    description: str
-    listing: Listing = "listed"
-
-
-@dataclass(frozen=True)
 class ListDue:
     """A pack's subagents or its commands, on one host."""
 
     pack: str
     topic: PartTopic
-    entries: Sequence[EntryDue]
+    entries: Sequence[SkillDue]
     unproven: str = ""  # Why no request can show them.
 
 
 def lists_due(disk: Disk, host: Host, probe: Probe, installs: Sequence[Install]) -> Iterator[ListDue]:
-    """`installs` are those for this host."""
+    """Yield the subagents and the commands of each pack. `installs` are this host's."""
     for pack in dict.fromkeys(each.name for each in installs):
         places = [
             (install, each)
@@ -49,7 +42,7 @@ def lists_due(disk: Disk, host: Host, probe: Probe, installs: Sequence[Install])
 
 def _subagents(disk: Disk, pack: str, probe: Probe, places: Sequence[tuple[Install, Host]]) -> ListDue:
     entries = [
-        EntryDue(
+        SkillDue(
             name_on(install, host, each),
             each.description,
             switched.get(each.key, "hidden" if install.stored.strict else "listed"),
@@ -69,7 +62,7 @@ def _commands(disk: Disk, pack: str, probe: Probe, places: Sequence[tuple[Instal
     if not probe.lists_commands:
         return ListDue(pack, "commands", (), "it does not list commands to the model")
     entries = [
-        EntryDue(
+        SkillDue(
             f"{pack}:{each.name}", each.description, switched.get(each.key, _listing(install, host, each))
         )
         for install, host in places
@@ -86,12 +79,12 @@ def _listing(install: Install, host: Host, command: Component) -> Listing:
     return "either" if install.is_native(host) and not command.fields.get("description") else "listed"
 
 
-def _one_each(entries: Sequence[EntryDue]) -> list[EntryDue]:
+def _one_each(entries: Sequence[SkillDue]) -> list[SkillDue]:
     """Join those of a pack's scopes. Where these disagree, it is for the host to choose."""
-    found: dict[str, EntryDue] = {}
+    found: dict[str, SkillDue] = {}
     for each in entries:
         if found.setdefault(each.name, each).listing != each.listing:
-            found[each.name] = EntryDue(each.name, each.description, "either")
+            found[each.name] = SkillDue(each.name, each.description, "either")
     return list(found.values())
 
 
@@ -104,22 +97,22 @@ def apart(sent: Sent, probe: Probe) -> tuple[Sent, Sent]:
 
 
 def verdict(sent: Sent, due: ListDue, listing: str, descriptions: Collection[str]) -> Verdict:
-    """`descriptions` has every text of ours or the user's that the request may hold, these among them."""
+    """Judge one list. `descriptions` has every text that the request may hold, the list's included."""
     what = f"{due.topic} of {due.pack}"
     if due.unproven:
         return Verdict(due.topic, "ok", "not shown", f"the {what} are not proven: {due.unproven}", due.pack)
-    faults: dict[tuple[Severity, str, str], list[str]] = {}
+    faults: dict[Fault, list[str]] = {}
     flowing, known, listed = plain(sent.text), "\n".join(map(plain, descriptions)), 0
     for entry in due.entries:
-        times = len(re.findall(listing.replace("{name}", re.escape(entry.name)), sent.text, re.MULTILINE))
+        times = times_listed(entry.name, listing, sent.text)
         description = plain(entry.description)
-        fault: tuple[Severity, str, str] | None = None
+        fault: Fault | None = None
         if times and entry.listing == "hidden":
             fault = ("error", "shown", "listed, though they should be hidden")
         elif times > 1:
-            fault = ("error", "twice", "listed more than once")
+            fault = TWICE
         elif entry.listing == "listed" and not times:
-            fault = ("error", "missing", "not listed")
+            fault = MISSING
         # A host keeps one entry for each name, so a second copy shows only under another.
         elif len(description) >= TELLING and flowing.count(description) > known.count(description):
             fault = ("error", "twice", "listed under another name too")
@@ -127,9 +120,7 @@ def verdict(sent: Sent, due: ListDue, listing: str, descriptions: Collection[str
         if fault:
             faults.setdefault(fault, []).append(entry.name)
     if faults:
-        details = [f"{due.topic} {how}: {some(names)}" for (_, _, how), names in sorted(faults.items())]
-        worst = min(faults)
-        return Verdict(due.topic, worst[0], f"{len(faults[worst])} {worst[1]}", "; ".join(details), due.pack)
+        return of_faults(due.topic, due.pack, faults)
     if all(each.listing == "hidden" for each in due.entries):
         return Verdict(due.topic, "ok", "hidden", f"the {what} are hidden", due.pack)
     detail = f"{listed} of the {len(due.entries)} {what} are listed, each once"

@@ -32,7 +32,7 @@ class Mirror:
             self.write(real, Path(real).read_bytes())
 
     def _place(self, real: str) -> Path:
-        """Where the content of `real` belongs, once each link on the way there has its counterpart."""
+        """Return where the content of `real` belongs, once each link on the way there has its counterpart."""
         reached = ""
         for name in filter(None, os.path.normpath(real).split(os.sep)):
             reached = f"{reached}/{name}"

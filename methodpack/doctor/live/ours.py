@@ -40,7 +40,7 @@ class Ours:
 
 
 def gather(disk: Disk, catalog: Catalog, installs: Sequence[Install]) -> Ours:
-    """What is wanted, for a fresh clone, and what was last written, for files that lag behind the config."""
+    """Return our wiring as it is wanted, for a fresh clone, and as last written, for files that lag."""
     parts, wanted = [], {}
     paths: dict[str, set[str]] = defaultdict(set)
     for install in installs:
@@ -108,7 +108,7 @@ def _harmless(path: str, data: bytes, wanted: bytes) -> bytes | None:
 
 
 def entries(document: Any, parts: Sequence[Part]) -> Iterator[tuple[tuple[str, ...], Any]]:
-    """Each key of a settings file that holds something of ours, with that alone."""
+    """Yield each key of a settings file that holds something of ours, with that alone."""
     for keys, address in {part.address.keys: part.address for part in parts}.items():
         ours = settings.strings([part.value for part in parts if part.address.keys == keys])
         for _, value in settings.select(document, keys):
@@ -130,7 +130,7 @@ def _items(items: list[Any], address: Address, ours: set[str]) -> list[Any]:
 
 
 def lost(document: Any, kept: Any, parts: Sequence[Part]) -> bool:
-    """Whether an entry of ours is in the user's file but could not be taken along."""
+    """Tell whether an entry of ours is in the user's file but could not be taken along."""
     with suppress(Refusal):  # Where a list should be there is something else, which holds no entry.
         return any(len(find(document, each.address)) > len(find(kept, each.address)) for each in parts)
     return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from methodpack.doctor.check import Check, healthy
 from methodpack.doctor.live.judge import Verdict
-from methodpack.operations.cost import CHARACTERS_PER_TOKEN
+from methodpack.operations.cost import tokens
 
 UNPROVEN = "unproven"
 UNSEEN = (
@@ -45,10 +45,6 @@ class Proof:
         return [each._replace(host=self.host) for each in checks]
 
 
-def tokens(characters: int) -> int:
-    return characters // CHARACTERS_PER_TOKEN
-
-
 def unproven(host: str, why: str, fix: str, named: bool) -> Proof:
-    """Never a pass, and a failure for a user who asked about this very host."""
+    """Return a warning for a host that was not probed, or an error if the user named that host."""
     return Proof(host, remarks=[Check("live", "error" if named else "warning", f"{UNPROVEN}: {why}", fix)])

@@ -31,7 +31,7 @@ def prove(
     deadline: float,
     progress: Callable[[str], None],
 ) -> list[Proof]:
-    """`hosts` as the user named them, or none for all; `findings` are the plain doctor's."""
+    """Probe the hosts that the user named, or else all. `findings` are the plain doctor's."""
     try:
         parent = transaction.run(places, "", _neutral_folder, READ_ONLY)[1]
     except Refusal as error:
@@ -45,7 +45,7 @@ def prove(
 
 
 def _neutral_folder(plan: Plan) -> str:
-    """A folder for temporary files with nothing above it that a host would take for the project's."""
+    """Return a temporary folder with nothing above it that a host would take for the project's."""
     layouts = [profile.project for profile in plan.catalog.outlines()]
     paths = [path for each in layouts for path in (*each.skills, *(file.path for file in each.instructions))]
     probes = filter(None, (profile.probe for profile in plan.catalog.values()))

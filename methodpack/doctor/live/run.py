@@ -28,7 +28,7 @@ class Run(NamedTuple):
 def run(
     stand_in: StandIn, probe: Probe, extra: Mapping[str, str], script: Sequence[Reply], limits: Limits
 ) -> Run:
-    """Ends the host as soon as it has answered the last step of `script`."""
+    """Start the host, and end it as soon as it has answered the last step of `script`."""
     root = stand_in.mirror.root
     scratch = Path(f"{root}.scratch")
     scratch.mkdir(exist_ok=True)

@@ -22,7 +22,7 @@ def parse(text: str, format: str) -> Any:
 
 
 def select(document: Any, keys: Sequence[str], route: Route = ()) -> Iterator[tuple[Route, Any]]:
-    """Each value at `keys`, of which `*` stands for any one."""
+    """Yield each value at `keys`, of which `*` stands for any one."""
     if not keys:
         yield route, document
     elif isinstance(document, dict):
@@ -54,7 +54,7 @@ def relocate(value: Any, root: str) -> Any:
 
 
 def render(document: Any, format: str, original: str) -> bytes:
-    """Hosts drop a whole file over a BOM, a comment or a trailing comma, so it gets those of `original`."""
+    """Return the file with any BOM, comment or trailing comma of `original`, for which hosts drop it."""
     if format == "toml":
         text = tomlkit.dumps(document)
     elif format == "yaml":

@@ -31,7 +31,7 @@ class StandIn:
 
 
 def empty(root: str, host: Host, probe: Probe, installs: Sequence[Install]) -> StandIn:
-    """The folders and the environment of a user who has set nothing up."""
+    """Return the folders and the environment of a user who has set nothing up."""
     mirror, places = Mirror(root), host.places
     for folder in (places.home, places.cwd, host.home):
         mirror.folder(folder)
@@ -92,7 +92,7 @@ def furnish(stand_in: StandIn, host: Host, probe: Probe, installs: Sequence[Inst
 
 
 def _copy_runtime(mirror: Mirror, places: Places, packs: Sequence[str]) -> None:
-    """The gate and all that it goes by. Packs' own code stays behind."""
+    """Copy the gate and all that it goes by. Packs' own code stays behind."""
     modules = [path.as_posix() for path in Path(places.data, "lib").rglob("*.py")]
     cards = [places.card_file(scope, pack) for pack in packs for scope in gate.read_cards(places, pack)]
     for path in (f"{places.data}/hook", f"{places.data}/interpreters", *modules, *cards):
@@ -106,7 +106,7 @@ def _copy_runtime(mirror: Mirror, places: Places, packs: Sequence[str]) -> None:
 
 
 def _without_sources(config: bytes) -> bytes:
-    """A pack's address can hold a token."""
+    """Return a config without its packs' addresses, which can hold a token."""
     try:
         document = settings.parse(decode(config), "toml")
     except Refusal:
@@ -158,7 +158,7 @@ def _faults(path: str, text: str, format: str) -> Iterator[Suspect]:
 
 
 def _copy_named(mirror: Mirror, host: Host, settings_file: str, name: str) -> None:
-    """Hosts differ on what a relative path starts from, so each start is tried."""
+    """Copy the texts that a setting names. Hosts differ on where a relative path starts, so try each."""
     for start in {os.path.dirname(settings_file), host.places.cwd, host.places.project}:
         for path in texts.matches(host, named_in(host, start, name)):
             texts.copy_text(mirror, host, path)

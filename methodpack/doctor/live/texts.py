@@ -15,14 +15,14 @@ _TEXT_SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
 
 
 def locations(host: Host, pattern: str) -> list[str]:
-    """A relative pattern counts in the working folder and in every folder above it."""
+    """Return a pattern's places. A relative one counts in the working folder and all above it."""
     if pattern.startswith(("{", "~", "/")):
         return [host.path(pattern)]
     return [f"{folder.rstrip('/')}/{pattern}" for folder in ancestors(host.places.cwd)]
 
 
 def matches(host: Host, pattern: str) -> Iterator[str]:
-    """Only the pattern's own stars are wild, whatever the names of the folders that it is applied in."""
+    """Yield the paths that match. Only the pattern's own stars are wild, not those in a folder's name."""
     fixed, star, rest = pattern.partition("*")
     for start in locations(host, f"{fixed}x"):
         found = glob.glob(glob.escape(start[:-1]) + star + rest, recursive=True)
@@ -30,12 +30,12 @@ def matches(host: Host, pattern: str) -> Iterator[str]:
 
 
 def is_text(path: str) -> bool:
-    """A cloned repository can hold a link named CLAUDE.md that leads to a key."""
+    """Tell whether a path leads to text. A repository can hold a CLAUDE.md that links to a key."""
     return os.path.realpath(path).lower().endswith(_TEXT_SUFFIXES) and os.path.isfile(path)
 
 
 def copy_text(mirror: Mirror, host: Host, path: str) -> None:
-    """With the files that it imports."""
+    """Copy an instruction file, with the files that it imports."""
     pending, seen = [path], set()
     while pending:
         path = pending.pop()
@@ -49,7 +49,7 @@ def copy_text(mirror: Mirror, host: Host, path: str) -> None:
 
 
 def copy_skills(mirror: Mirror, host: Host, folder: str, depth: int = SKILL_DEPTH) -> None:
-    """What decides a skill's entry in the list. Its scripts and references come into play only later."""
+    """Copy what decides a skill's entry in the list. Its scripts and references count only later."""
     if not (depth and os.path.isdir(folder) and os.access(folder, os.R_OK)):
         return
     for name in os.listdir(folder):
@@ -65,5 +65,5 @@ def copy_skills(mirror: Mirror, host: Host, folder: str, depth: int = SKILL_DEPT
 
 
 def _is_plugin(folder: str) -> bool:
-    """Without its manifest, a plugin's skills would be listed under other names than they really are."""
+    """Tell whether a folder is a plugin, whose skills get other names without its manifest."""
     return bool(glob.glob(f"{glob.escape(folder)}/.*-plugin"))

@@ -41,7 +41,7 @@ class Trial:
 
 
 def prepare(disk: Disk, host: Host, installs: Sequence[Install], own: Ours, root: str, named: bool) -> Trial:
-    """Refuses a host that cannot be probed, or not safely."""
+    """Build the stand-ins and work out what is due. Refuse a host that cannot be probed safely."""
     probe = host.profile.probe
     if probe is None:
         raise Refusal(
@@ -80,7 +80,7 @@ def prepare(disk: Disk, host: Host, installs: Sequence[Install], own: Ours, root
 
 
 def conduct(trial: Trial, findings: Sequence[Check], limits: Limits) -> Proof:
-    """`findings` are the plain doctor's."""
+    """Run the host and judge its request. `findings` are the plain doctor's."""
     probe, remarks, unseen = trial.probe, [], trial.probe.unseen
     script = [Reply(ToolCall(probe.harmless_tool))] if trial.host.profile.options.get("deferred") else []
     done = run(trial.stand_in, probe, {}, script, limits)
