@@ -26,14 +26,25 @@ def uncommitted(places: Places) -> list[str]:
 
 
 def committed(places: Places, since: float) -> list[str]:
-    """The files in the commits made since then."""
-    names = _git(places, "log", f"--since=@{since // 1:.0f}", "-n50", "-z", "--name-only", "--format=")
+    """The files in the commits made here since then."""
+    commits = [line.partition(" ")[0] for line in _made_here(places, since // 1)]
+    names = _git(places, "log", "--no-walk", "-z", "--name-only", "--format=", *commits) if commits else ""
     return [name for name in names.split("\0") if name]
 
 
 def subjects(places: Places, since: float) -> list[str]:
     """Oldest first."""
-    return _git(places, "log", f"--since=@{since // 1 + 1:.0f}", "-n10", "--format=%h %s").splitlines()[::-1]
+    return _made_here(places, since // 1 + 1)[:10][::-1]
+
+
+def _made_here(places: Places, since: float) -> list[str]:
+    """The ids and subjects of commits. The reflog tells them from pulled ones, by subject."""
+    lines = _git(places, "log", f"--since=@{since:.0f}", "-n50", "--format=%h %s").splitlines()
+    reflog = [
+        each.partition("\0") for each in _git(places, "log", "-g", "-n300", "--format=%gs%x00%s").splitlines()
+    ]
+    own = {subject for how, _, subject in reflog if how.startswith(("commit", "revert", "cherry-pick"))}
+    return [line for line in lines if not reflog or line.partition(" ")[2] in own]
 
 
 def line_counts(places: Places, since: float) -> dict[str, tuple[int, int]]:

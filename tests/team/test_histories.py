@@ -181,3 +181,18 @@ def test_another_repository_in_the_same_folder_inherits_nothing(shop):
     shop.commit()
     shop.git("remote", "add", "origin", f"https://example.com/{shop.root.name}.git")
     assert shop.team("decisions")["decisions"] == []
+
+
+def test_a_pull_is_not_in_my_handoff(shop):
+    mate = Mate(shop).begin("Add currency support to invoices")
+    shop.pass_time(60)
+    for folder, name in ((shop.annex, "pulled.txt"), (shop.project, "mine.txt")):
+        write(folder / name, "Text\n")
+        shop.git("add", name, cwd=folder)
+        shop.git("commit", "-m", f"Add {name}", cwd=folder)
+    shop.git("rebase", "dashboard")
+
+    record = mate.team("handoff")["handoff"]["record"]
+
+    for listed in (str(record["files"]), str(record["work"]["done"])):
+        assert "mine.txt" in listed and "pulled.txt" not in listed
