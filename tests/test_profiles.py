@@ -238,6 +238,7 @@ def test_a_users_profile_can_bring_its_own_template(machine):
         (f'{WIRING}template = "gone.j2"', "lathe.toml:6: there is no template 'gone.j2'"),
         (f'{WIRING}value = "{{pakc}}"', "lathe.toml:6: unknown placeholder 'pakc'"),
         (f'{WIRING}value = "{{skill}}"', "unknown placeholder 'skill'"),
+        (f'{WIRING}value = "{{plugin_hooks}}"', "unknown placeholder 'plugin_hooks'"),
         (WIRING, "either `template` or `value`"),
         (f'{WIRING}format = "json"\nvalue = 1', "needs `keys` or `tag`"),
         (f'bootstrap = "gate"\n{SKILLS}', "lathe.toml:2: a gate needs a start event"),

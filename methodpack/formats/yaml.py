@@ -9,7 +9,7 @@ from yaml import CollectionNode, MappingNode, Node, ScalarNode
 from methodpack.errors import Refusal
 from methodpack.formats import brackets, editing
 from methodpack.formats.address import Address, Route
-from methodpack.formats.brackets import Brackets, Member
+from methodpack.formats.brackets import Brackets, MemberSpan
 from methodpack.formats.lines import (
     Splice,
     as_lines,
@@ -183,9 +183,9 @@ class _YamlDocument:
             raise Refusal(f"the key '{route[-1]}' is set twice", "Merge the two into one.", line=line)
         return holder, indexes[0]
 
-    def _members(self, node: Node) -> list[Member]:
-        """A row of a block list starts at its dash."""
-        members: list[Member] = []
+    def _members(self, node: Node) -> list[MemberSpan]:
+        """Return where each member lies. A row of a block list starts at its dash."""
+        members: list[MemberSpan] = []
         for item in node.value:
             first, value = item if isinstance(node, MappingNode) else (item, item)
             start, end = start_of(first), end_of(value, self.text)
@@ -195,14 +195,14 @@ class _YamlDocument:
                 start = dash.end() if dash else start
             following = past(_GAP, self.text, end)
             comma = following if self.text.startswith(",", following) else None
-            members.append(Member(start, start_of(value), end, comma))
+            members.append(MemberSpan(start, start_of(value), end, comma))
         return members
 
     def _brackets(self, node: Node) -> Brackets:
         opening = self.text.find("{" if isinstance(node, MappingNode) else "[", start_of(node))
         return Brackets(opening, end_of(node, self.text) - 1, self._members(node))
 
-    def _place_for_new(self, node: Node, last: Member) -> int:
+    def _place_for_new(self, node: Node, last: MemberSpan) -> int:
         """Below the last member, minding that a block scalar's final newlines are part of its value."""
         value = last_value(node)
         if isinstance(value, ScalarNode) and value.style in ("|", ">"):
@@ -224,7 +224,7 @@ class _YamlDocument:
             return [Splice(value_start, end, _flow(None, value))]
         return [comments, Splice(start, end, f"\n{indent}".join(_block(key, value, self._step)))]
 
-    def _cut(self, member: Member) -> Splice:
+    def _cut(self, member: MemberSpan) -> Splice:
         start, end = line_start(self.text, member.start), next_line(self.text, member.end)
         return Splice(start, end, as_lines(self._comments(start, end), indent_at(self.text, start)))
 

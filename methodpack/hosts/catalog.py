@@ -65,7 +65,7 @@ class Catalog(Mapping[str, Profile]):
 
 
 def load_catalog(places: Places) -> Catalog:
-    """A user's file replaces the bundled one of the same name."""
+    """Return every profile. A user's file replaces the bundled one of the same name."""
     files = (name.rpartition(".") for name in os.listdir(bundled.PROFILES))
     ours = {name: bundled.PROFILES / f"{name}.toml" for name, _, suffix in files if suffix == "toml"}
     theirs = sorted(Path(places.config, "profiles").glob("*.toml"))
@@ -81,7 +81,7 @@ def _outline(path: Path) -> str:
 
 
 def _load(path: Path, bases: Mapping[str, Path], read: Callable[[Path], str] = _text) -> tuple[Profile, str]:
-    """`extends` takes every top-level key that the file does not set from a bundled profile."""
+    """Return a profile and its text. `extends` takes the top-level keys that it lacks from a bundled one."""
     data = parse_toml(text := read(path), path)
     while "extends" in data:
         if (base := str(data.pop("extends"))) not in bases:

@@ -23,7 +23,7 @@ class Target(Struct, frozen=True):
 def place_blocks(
     hosts: Sequence[Host], view: View, carrying: Collection[str], allowed: Callable[[str], bool]
 ) -> list[Target]:
-    """`carrying` holds the real paths that have a block now, which stays put unless that does harm."""
+    """Return the files for the block. It stays in the real paths `carrying` it now, unless that does harm."""
     targets = []
     for group in _groups(hosts, view):
         options = _options(group, view, carrying, allowed)
@@ -40,7 +40,7 @@ def hidden_files(host: Host, view: View, added: Collection[str]) -> set[str]:
 
 
 def _groups(hosts: Sequence[Host], view: View) -> list[list[Host]]:
-    """Hosts that share no file are placed apart, which keeps the search small."""
+    """Return the hosts in groups that share no file. Placing each apart keeps the search small."""
     groups: list[tuple[set[str], list[Host]]] = []
     for host in hosts:
         paths = {view.real(host.path(file.path)) for file in host.layout.instructions}
@@ -88,9 +88,8 @@ def _cheapest(hosts: Sequence[Host], view: View, options: list[str], carrying: C
             for index, paths in enumerate(involved)
         ]
         files = {*given, *(path for _, own in choices for path in own)}
-        return _sum(of_files(given), *(cost for cost, _ in choices)), tuple(
-            filter(files.__contains__, options)
-        )
+        total = _sum(of_files(given), *(cost for cost, _ in choices))
+        return total, tuple(path for path in options if path in files)
 
     return min(map(completed, _subsets(shared)), key=lambda each: each[0])[1]
 

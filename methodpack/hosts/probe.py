@@ -30,7 +30,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Probe(Struct, frozen=True, forbid_unknown_fields=True):
-    """`command`, `env` and `files` fill in {url}, {prompt} and {scratch}, a folder that lasts for one run."""
+    """How to run a host. `command`, `env` and `files` fill in {url}, {prompt} and the folder {scratch}."""
 
     command: tuple[str, ...]
     listing: str  # A regular expression for one entry of the host's list of skills, with {name}.

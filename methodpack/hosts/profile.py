@@ -79,9 +79,8 @@ class Layout(Section, frozen=True):
     other_skills: tuple[str, ...] = ()  # Further roots that it reads.
     unread_with: dict[str, tuple[str, ...]] = {}  # Roots that it skips while a variable is set.
     instructions: tuple[Instructions, ...] = ()
-    shared_limit: HostSetting | None = (
-        None  # Replaces `limit`, which covers the files down to the cwd together.
-    )
+    # Replaces `limit`, which covers the files down to the cwd together.
+    shared_limit: HostSetting | None = None
     fallback_names: HostSetting | None = None  # Lists more files, each read if none before it exists.
     hooks: bool = True  # It loads hooks from this scope.
     namesakes: tuple[str, ...] = ()  # Other files that take a skill's name, with `{skill}` to fill in.
@@ -205,7 +204,7 @@ class Wiring(Section, frozen=True):
         return (self.template,) if self.template and isinstance(self.template, str) else tuple(self.template)
 
     def patterns(self, scope: str) -> tuple[str, ...]:
-        """The local scope follows the project's unless it has a path of its own."""
+        """Return the paths at a scope. The local one follows the project's unless it has its own."""
         paths = {str(name): path for name, path in self.path.items()}
         found = paths.get(scope, paths.get("project", ()) if scope == "local" else ())
         return (found,) if isinstance(found, str) else found

@@ -24,7 +24,7 @@ ALWAYS = (
     "options",
     "data",
     "cli",
-    "plugin_hooks",
+    "only_tools",
 )
 PLACEHOLDERS = {
     "pack": ALWAYS,

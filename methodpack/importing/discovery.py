@@ -11,8 +11,7 @@ from methodpack.storage import Disk
 
 
 def discover(disk: Disk, catalog: Catalog, scope: str) -> list[Found]:
-    if scope != "user" and disk.places.project == disk.real(disk.places.home):
-        raise Refusal("the home folder cannot be a project", "Change to a project, or use --scope user.")
+    disk.require_project(scope)
     plugins = _from("claude-code", lambda: claude_plugins.find(disk, catalog, scope))
     if scope == "local":  # A skill's folder does not tell whether it is the project's or this checkout's.
         return plugins

@@ -29,6 +29,11 @@ class Choice(Struct, frozen=True):
     no_hooks: bool = field(default=False, name="no-hooks")  # No pack's setting can have a hyphen.
     pulled_in: bool = field(default=False, name="pulled-in")  # It leaves with the last pack that needs it.
 
+    @property
+    def host_words(self) -> tuple[str, ...]:
+        """The hosts, for which a table that names none has the generic one."""
+        return self.hosts or ("generic",)
+
 
 KEYS = Choice.__struct_encode_fields__
 _FIRST_KEYS = KEYS[:6]  # Committed cards have a digest of these, whether they are set or not.

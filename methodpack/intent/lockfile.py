@@ -41,7 +41,7 @@ def lock_file(places: Places, scope: str) -> str:
 
 
 def read_pins(disk: Disk, scope: str) -> dict[str, Pin]:
-    hint = "Restore it from git, or delete it and run `methodpack sync`."
+    hint = f"Restore it from git, or delete it and run `{sync_command(scope)}`."
     with conflicts.explained(disk.read(path := lock_file(disk.places, scope)), path, sync_command(scope)):
         return read_json(disk, path, Lock, hint).packs
 
@@ -51,7 +51,7 @@ def encode(pins: Mapping[str, Pin]) -> bytes:
 
 
 def out_of_date(places: Places, scope: str) -> Refusal:
-    hint = "Run `methodpack sync` without --frozen, and commit the result."
+    hint = f"Run `{sync_command(scope)}` without --frozen, and commit the result."
     return Refusal("out of date", hint, path=lock_file(places, scope))
 
 

@@ -25,5 +25,11 @@ def git_address(places: Places, scope: str, source: str) -> SourceAddress | None
     return SourceAddress(source, source[:end], *split_selectors(source[end:]))
 
 
+def url_of(places: Places, scope: str, address: SourceAddress) -> str:
+    """Return the repository's location in a form that git finds from any folder."""
+    base = Path(origins.base_of(places, scope))
+    return local_path(address.location, base, places.env) or address.location
+
+
 def spelled(address: SourceAddress) -> str:
     return address.location + f"@{address.ref}" * bool(address.ref) + f"//{address.sub}" * bool(address.sub)

@@ -20,13 +20,13 @@ from methodpack.packs.ranges import allows
 from methodpack.packs.reading import Reading
 from methodpack.packs.tree import contained
 from methodpack.runtime.places import Places, inside, slashed
+from methodpack.sources.address import RANGE_SIGNS
 from methodpack.sources.fetch import bundled_names, is_repository, local_path
 from methodpack.sources.marketplace import is_off_this_machine
 from methodpack.sources.versions import number_in
 from methodpack.storage import Disk, Options
 
 _NEARBY = regex(r"\.\.?(/\w[\w.-]*)+/?")
-_RANGE = tuple("<>=!~^*")
 
 
 def fits(wanted: str, pin: Pin) -> bool:
@@ -79,7 +79,7 @@ def load(
     address = git_address(disk.places, scope, choice.source)
     if address is None or member.pin.plugin_commit:  # The marketplace decides the commit of such a plugin.
         raise Refusal(f"{choice.source} has {member.pin.version or 'no version number'}")
-    ref = wanted if wanted.startswith(_RANGE) else f"={wanted}"
+    ref = wanted if wanted.startswith(RANGE_SIGNS) else f"={wanted}"
     return read(replace(choice, source=spelled(replace(address, ref=ref))))
 
 
@@ -105,4 +105,4 @@ def _named(places: Places, scope: str, source: str, users: str) -> str:
 def _unranged(places: Places, scope: str, source: str) -> str:
     """Return the source without its range, which is about one pack's versions. A branch or a tag stays."""
     address = git_address(places, scope, source)
-    return spelled(replace(address, ref="")) if address and address.ref.startswith(_RANGE) else source
+    return spelled(replace(address, ref="")) if address and address.ref.startswith(RANGE_SIGNS) else source

@@ -21,15 +21,14 @@ def attach(plan: Plan, pack: str | None, label: str | None) -> str:
             plan.note(f"{install.name} is disabled here. `methodpack enable {install.name}` ends that.")
             continue
         settings = resolved(plan.places, install)[1]
-        texts.append(gate.text_for(install.texts.rules, settings) * install.has_rules)
-        texts.append(install.texts.index * (install.has_rules and install.needs_index(install.hosts)))
+        if install.has_rules:
+            texts.append(gate.text_for(install.texts.rules, settings))
+            texts.append(install.texts.index if install.needs_index(install.hosts) else "")
         texts.append(install.bootstrap(plan.draft, install.hosts[0]))
         texts.append(gate.closing(install.name, install.stored.strict, settings))
         plan.printed[install.name] = gate.Stance("auto", settings)
-        decision = activation.decide(
-            activation.mode_tiers(install.name, plan.places.env, {"packs": None}, [])
-        )
-        if decision.value != "auto":
+        tiers = activation.mode_tiers(install.name, plan.places.env, {"packs": None}, [])
+        if (decision := activation.decide(tiers)).value != "auto":
             plan.note(f"New conversations stay {decision.reason}, which outranks `attach`.")
     return gate.join(texts) or "No pack with skills is installed and enabled."
 

@@ -43,9 +43,9 @@ def leave_code_out(plan: Plan, scope: str, found: Mapping[str, Member]) -> dict[
     chosen, last, options = dict(found), receipt.read(plan.draft, scope), plan.options
     for name, member in found.items():
         is_unasked = not (options.can_ask or options.allow_hooks) and _is_optional(member, last)
-        if (options.no_hooks or is_unasked) and pending(
-            plan.draft, work_out(plan.draft, plan.catalog, scope, member, last), last
-        ):
+        if not (options.no_hooks or is_unasked):
+            continue
+        if pending(plan.draft, work_out(plan.draft, plan.catalog, scope, member, last), last):
             chosen[name] = dataclasses.replace(member, choice=replace(member.choice, no_hooks=True))
             write_choice(plan.draft, scope, name, chosen[name].choice)
     return chosen
@@ -54,11 +54,9 @@ def leave_code_out(plan: Plan, scope: str, found: Mapping[str, Member]) -> dict[
 def _is_optional(member: Member, last: Receipt) -> bool:
     """Tell whether the code comes with a plugin that is new here. Its other parts are of use without it."""
     record = last.packs.get(member.pack.name)
-    is_ours = (
-        any(path.rpartition("/")[2] == "pack.toml" for path in member.pack.sources) and member.pack.hooks
-    )
+    has_manifest = any(path.rpartition("/")[2] == "pack.toml" for path in member.pack.sources)
     is_new = record is None or not (record.snapshot.plugin or record.code or record.skill_code)
-    return bool(member.pack.plugin) and is_new and not is_ours
+    return bool(member.pack.plugin) and is_new and not (has_manifest and member.pack.hooks)
 
 
 def use_profile(plan: Plan, name: str, pack: str | None, scope: str | None) -> list[Install]:

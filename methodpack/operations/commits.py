@@ -1,15 +1,12 @@
 """The commits that an upgrade brings."""
 
 import posixpath
-from pathlib import Path
 
-from methodpack.intent.origins import base_of
-from methodpack.intent.refs import git_address
+from methodpack.intent.refs import git_address, url_of
 from methodpack.operations.upgrade import Upgraded
 from methodpack.packs.model import MARKETPLACES
 from methodpack.packs.tree import join
 from methodpack.runtime.places import Places
-from methodpack.sources.fetch import local_path
 from methodpack.sources.history import subjects
 from methodpack.sources.revisions import is_commit
 
@@ -22,5 +19,4 @@ def commit_subjects(places: Places, upgraded: Upgraded) -> list[str]:
         return []
     folders = [posixpath.dirname(path) for path in install.pack.sources if path not in MARKETPLACES]
     folder = join(address.sub, posixpath.commonpath(folders or [""]) if install.member.choice.plugin else "")
-    url = local_path(address.location, Path(base_of(places, install.scope)), places.env) or address.location
-    return subjects(url, old, new, folder, places.env)
+    return subjects(url_of(places, install.scope, address), old, new, folder, places.env)

@@ -40,6 +40,7 @@ def present_cost(plan: Plan, install: Install, host: Host, mode: str) -> dict[st
 
 
 def _lists(install: Install, host: Host) -> dict[str, int]:
+    """Return the size of each part's entry in the host's lists."""
     sizes = {}
     for part in switches.listed(install, host):
         values = {
@@ -55,6 +56,7 @@ def _lists(install: Install, host: Host) -> dict[str, int]:
 def _texts(
     disk: Disk, catalog: Catalog, install: Install, host: Host, mode: str, in_files: str
 ) -> dict[str, int]:
+    """Return the size of the block and the bootstrap in a mode, while the files are set to `in_files`."""
     if not install.has_rules:
         return {}
     settings, texts = install.stored.settings, install.texts
@@ -66,11 +68,11 @@ def _texts(
     block = sum(len(texts.block(each, settings, "", index, install.is_lean([host]))) for each in states)
     in_auto = replace(host, profile=find_profile(catalog, host.profile.name, "auto"))
     is_sent = install.has_bootstrap(in_auto) and "auto" in (mode, mode if host.has_gate else in_files)
-    return {
-        "block": block * (host.takes_block or install.has_gate(host))
-        + len(stand_down(install.name, settings)) * (in_files == "auto" != mode),
-        "bootstrap": len(install.bootstrap(disk, host, install.pack.bootstrap)) * is_sent,
-    }
+    block = block if host.takes_block or install.has_gate(host) else 0
+    if in_files == "auto" and mode != "auto":
+        block += len(stand_down(install.name, settings))
+    bootstrap = install.bootstrap(disk, host, install.pack.bootstrap) if is_sent else ""
+    return {"block": block, "bootstrap": len(bootstrap)}
 
 
 def _has_index(disk: Disk, install: Install, host: Host) -> bool:

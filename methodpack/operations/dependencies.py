@@ -74,12 +74,8 @@ def pull_in(
         else:
             if unmet:
                 raise unmet[0]
-            plan.note(
-                *(
-                    f"{each.user} needs {each.name}, which was not found. {remedy(each, scope)}"
-                    for each in missing
-                )
-            )
+            for each in missing:
+                plan.note(f"{each.user} needs {each.name}, which was not found. {remedy(each, scope)}")
             return members
         if len(members) > len(fresh) + MAX_PULLED:
             hint = "Ask their authors for fewer requirements."
@@ -132,7 +128,7 @@ def tidy(plan: Plan, scope: str, fresh: Mapping[str, Member] = {}) -> dict[str, 
             if name in known:
                 plan.note(f"{name} goes too, since no pack needs it any more.")
             continue
-        words = [word for need in wishes for word in choices[need.path[0]].hosts or ["generic"]]
+        words = [word for need in wishes for word in choices[need.path[0]].host_words]
         by_host = {find_profile(plan.catalog, word).host: word for word in words}
         choice = replace(choice, hosts=tuple(sorted(by_host.values())))
         write_choice(plan.draft, scope, name, choice)
@@ -162,7 +158,7 @@ def host_gap(
     if (choice := choices.get(need.name)) is None or choice.pulled_in or need.path[0] not in choices:
         return None
     needed, had = (
-        {find_profile(catalog, word).host for word in each.hosts or ["generic"]}
+        {find_profile(catalog, word).host for word in each.host_words}
         for each in (choices[need.path[0]], choice)
     )
     if not (lacking := sorted(needed - had)):

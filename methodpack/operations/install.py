@@ -78,9 +78,8 @@ def install_plugins(plan: Plan, request: Request, plugins: Sequence[str]) -> lis
         if modes.narrowing(plan.draft, each.name).disabled:
             plan.note(f"{each.name} is disabled here. `methodpack enable {each.name}` ends that.")
         plan.note(*host_plugins.warnings(plan.draft, each.hosts, each.pack, each.member.choice.plugin, scope))
-    return sorted(
-        (each for each in done if each.name in fresh), key=lambda each: list(fresh).index(each.name)
-    )
+    by_name = {each.name: each for each in done}
+    return [by_name[name] for name in fresh if name in by_name]
 
 
 def preview(plan: Plan, request: Request) -> Install:
@@ -175,12 +174,8 @@ def _refuse_namesake(disk: Disk, request: Request, pack: Pack, before: Choice, s
             f"Run `methodpack uninstall {pack.name} --scope {sibling}` first.",
         )
     record = receipt.read(disk, request.scope).packs.get(pack.name) if before.source != source else None
-    if (
-        record
-        and record.skills
-        and not request.name
-        and not record.skills.keys() & {each.name for each in pack.skills}
-    ):
+    old_skills = set(record.skills if record else ())
+    if old_skills and old_skills.isdisjoint(each.name for each in pack.skills) and not request.name:
         raise Refusal(
             f"another pack named {pack.name} is installed, from {before.source}",
             "Give this one a name with --name.",

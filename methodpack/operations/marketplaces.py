@@ -53,9 +53,12 @@ def listed(plan: Plan) -> list[Marketplace]:
     found = []
     for name, source in marketplaces.read(plan.draft).items():
         try:
-            address = marketplaces.source_of(plan.draft, name)
-            tree = fetch_source(plan.draft, plan.options, address, plan.places.home).tree
-            found.append(Marketplace(name, source, [each.name for each in plugins.offered(Reading(tree))]))
+            found.append(Marketplace(name, source, [each.name for each in plugins_of(plan, name)]))
         except Refusal as error:
             found.append(Marketplace(name, source, [], str(error)))
     return found
+
+
+def plugins_of(plan: Plan, name: str) -> list[plugins.Plugin]:
+    address = marketplaces.source_of(plan.draft, name)
+    return plugins.offered(Reading(fetch_source(plan.draft, plan.options, address, plan.places.home).tree))

@@ -1,6 +1,5 @@
 """Which packs have newer versions. Nothing is changed, not even the cache."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from methodpack.intent.choices import Choice, read_choices
 from methodpack.intent.lockfile import Pin, read_pins
 from methodpack.intent.members import from_source
 from methodpack.intent.refs import git_address, spelled
+from methodpack.intent.requirements import install_command
 from methodpack.operations.queries import installed
 from methodpack.operations.upgrade import newest
 from methodpack.storage import Plan
@@ -41,17 +41,13 @@ def outdated(plan: Plan, pack: str | None, scope: str | None) -> Iterator[Versio
                 yield known._replace(problem=f"{error}. {error.hint}".strip())
                 continue
             latest = _latest(plan, each, name, choice) or wanted
+            command = install_command(each, name, replace(choice, source=latest.source, hosts=()))
             yield known._replace(
                 wanted=wanted.label,
                 latest=latest.label,
-                way_to_latest=_command(each, name, choice, latest) if latest.hash != wanted.hash else "",
+                way_to_latest=command if latest.hash != wanted.hash else "",
                 outdated=wanted.hash != pin.hash,
             )
-
-
-def _command(scope: str, name: str, choice: Choice, pin: Pin) -> str:
-    plugin = ["--plugin", choice.plugin] if choice.plugin else []
-    return shlex.join(["methodpack", "install", pin.source, *plugin, "--name", name, "--scope", scope])
 
 
 def _latest(plan: Plan, scope: str, name: str, choice: Choice) -> Pin | None:

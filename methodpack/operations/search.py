@@ -7,9 +7,7 @@ from typing import NamedTuple
 from methodpack.errors import Refusal
 from methodpack.formats.address import strings_in
 from methodpack.intent import marketplaces
-from methodpack.intent.origins import fetch_source
-from methodpack.packs import plugins
-from methodpack.packs.reading import Reading
+from methodpack.operations.marketplaces import plugins_of
 from methodpack.storage import Plan
 
 SUGGESTED = ("anthropics/claude-plugins-official", "anthropics/skills", "wshobson/agents")
@@ -26,10 +24,7 @@ def search(plan: Plan, words: Sequence[str]) -> list[Hit]:
     wanted, hits = " ".join(words).casefold().split(), []
     for name, source in marketplaces.read(plan.draft).items():
         try:
-            address = marketplaces.source_of(plan.draft, name)
-            offered = plugins.offered(
-                Reading(fetch_source(plan.draft, plan.options, address, plan.places.home).tree)
-            )
+            offered = plugins_of(plan, name)
         except Refusal as error:
             again = shlex.join(["methodpack", "marketplace", "add", source, "--name", name])
             plan.note(f"{name} was not searched: {error}. `{again}` fetches it.")

@@ -23,6 +23,7 @@ Chosen = dict[Install, list[str]]  # The keys of components.
 
 
 def switch_skill(plan: Plan, word: str, enabled: bool, pack: str | None, scope: str | None) -> list[Install]:
+    """Switch what one word stands for. This is the released name."""
     return list(switch_skills(plan, [word], enabled, pack, scope))
 
 

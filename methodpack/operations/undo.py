@@ -11,6 +11,7 @@ from methodpack.storage.store import Change
 
 
 def undo_latest(plan: Plan) -> Change:
+    """Reverse one change. This is the released name."""
     return undo(plan, 1)[0]
 
 

@@ -26,10 +26,11 @@ def uninstall(plan: Plan, pack: str, scope: str | None, hosts: Sequence[str], pu
     choice = read_choices(plan.draft, scope)[pack]
     if choice.pulled_in or not hosts:
         refuse_if_needed(plan.draft, scope, pack)
-    current = {find_profile(plan.catalog, word).host: word for word in choice.hosts} if hosts else {}
+    current = {find_profile(plan.catalog, word).host: word for word in choice.host_words} if hosts else {}
     for name in {find_profile(plan.catalog, word).host for word in hosts}:
         if current.pop(name, None) is None:
-            raise Refusal(f"{pack} is not installed for {name}", f"Its hosts are {', '.join(choice.hosts)}.")
+            hint = f"Its hosts are {', '.join(choice.host_words)}."
+            raise Refusal(f"{pack} is not installed for {name}", hint)
     if current:
         rechoose(plan, scope, [pack], lambda member: replace(member.choice, hosts=tuple(current.values())))
         return scope

@@ -52,7 +52,8 @@ def ask(disk: Disk, options: Options, installs: Sequence[Install], last: Receipt
         may_connect = all(code.skill for code in withheld) or not _has_connections(install)
         if not may_connect and install.scope == "project":  # Committed files are the same for everyone.
             may_connect = True
-            notes += [f"The project's files still have {install.name}'s {UNGUARDED}."] * (not policy.adopt)
+            if not policy.adopt:
+                notes.append(f"The project's files still have {install.name}'s {UNGUARDED}.")
         is_changed = skills or not may_connect
         settled.append(replace(install, withheld=skills, may_connect=may_connect) if is_changed else install)
     return Consent(settled, Wanted(generated=files, notes=notes), requests, granted)
@@ -61,9 +62,8 @@ def ask(disk: Disk, options: Options, installs: Sequence[Install], last: Receipt
 def _has_connections(install: Install) -> bool:
     """Tell whether a host would act on some of the pack's code without starting our launcher."""
     pack = install.pack
-    return any(each.url for each in pack.all_servers) or not all(
-        each.words for each in pack.plugin_code.hooks
-    )
+    has_remote = any(each.url for each in pack.all_servers)
+    return has_remote or not all(each.words for each in pack.plugin_code.hooks)
 
 
 def pending(disk: Disk, install: Install, last: Receipt) -> list[Code]:

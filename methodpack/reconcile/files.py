@@ -46,10 +46,9 @@ class FileJudge:
         self._move_skills([folder for folder in folders if not self.leaves(folder.pack, folder.path)])
         self._leaving -= {folder.path for folder in folders}
         self._make_way(files)
+        # A link above a folder can lead out and back in by its name.
         for path in {each.rpartition("/")[0] for each in (*(one.path for one in folders), *wanted.plugins)}:
-            self.draft.confine(
-                self.scope, path
-            )  # A link above a folder can lead out and back in by its name.
+            self.draft.confine(self.scope, path)
         linked = {file: link for file in files if (link := self._links.on_the_way(file.path))}
         stuck: tuple[str, ...] = ()
         for file in sorted(files, key=lambda each: not each.path.endswith("/SKILL.md")):

@@ -12,9 +12,8 @@ from methodpack.storage.receipt import plugin_folders, skill_folders
 class UserLinks:
     def __init__(self, disk: Disk, scope: str, last: Receipt) -> None:
         self._disk, self._scope, self._last = disk, scope, last
-        self.folders = skill_folders(last.packs) | plugin_folders(
-            last.packs
-        )  # The judge adds those that are wanted.
+        # The judge adds those that are wanted.
+        self.folders = skill_folders(last.packs) | plugin_folders(last.packs)
 
     def on_the_way(self, path: str) -> str | None:
         """Return the link on the way to the file that is at or in a folder of ours, or leads to a source.

@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from methodpack.formats.endings import lf, with_endings_of
@@ -14,17 +14,25 @@ _SWITCH = regex(rb"\s*[\w-]+:( true| false)?")
 
 def merge(base: bytes, mine: bytes, new: bytes, env: Mapping[str, str]) -> bytes | None:
     """Return the merged text, or None on a conflict, for binary files, and where there is no git."""
-    if b"\r\n" in mine and b"\r\n" in base and b"\r\n" in new:
-        sides = {"mine": mine, "base": base, "new": new}
-    else:
-        sides = {"mine": lf(mine), "base": lf(base), "new": lf(new)}
+    sides = [mine, base, new]
+    if not all(b"\r\n" in each for each in sides):
+        sides = list(map(lf, sides))
+    status, merged = merge_file(sides, env)
+    return with_endings_of(mine, sides[1], merged) if status == 0 else None
+
+
+def merge_file(
+    sides: Sequence[bytes], env: Mapping[str, str], options: Sequence[str] = ()
+) -> tuple[int, bytes]:
+    """Return the status and output of `git merge-file` for ours, the base and theirs. No git counts as -1."""
     import tempfile  # Slow to load, and most runs merge nothing.
 
+    names = ("ours", "base", "theirs")
     with tempfile.TemporaryDirectory(prefix="methodpack-") as folder:
-        for name, data in sides.items():
+        for name, data in zip(names, sides, strict=True):
             Path(folder, name).write_bytes(data)
-        done = run_git(["merge-file", "--stdout", *sides], folder, env)
-    return with_endings_of(mine, sides["base"], done.stdout) if done and done.returncode == 0 else None
+        done = run_git(["merge-file", "--stdout", *options, *names], folder, env)
+    return (done.returncode, done.stdout) if done else (-1, b"")
 
 
 def builds_on_new(base: bytes, mine: bytes, new: bytes) -> bool:

@@ -56,9 +56,10 @@ class PartJudge:
         restoring = last is None or not part.pack or part.pack in policy.restore or self._side(part) == "new"
         if wanted.wraps and (found or restoring):
             return self._put(part, part.value, found)
-        part, last = (
-            (replace(part, previous=last.previous), last) if last else self._first_sight(wanted, mine)
-        )
+        if last:
+            part = replace(part, previous=last.previous)
+        else:
+            part, last = self._first_sight(wanted, mine)
 
         if own := _own_copy(found, part, last) if self._side(part) != "new" else None:
             self._report("edited", part, own)

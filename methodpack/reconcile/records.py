@@ -27,15 +27,9 @@ def commit(judge: Judge, installs: Sequence[Install], frozen: bool) -> None:
 
 def _record(judge: Judge, install: Install) -> PackRecord:
     draft, old = judge.draft, judge.last.packs.get(install.name)
-    member, choice, hosts = (
-        install.member,
-        install.member.choice,
-        install.hosts if install.scope == "user" else (),
-    )
-    snapshot, listing = (
-        snapshots.take(draft, member.pack, member.folder, choice.plugin, choice.prefix),
-        member.listing,
-    )
+    member, choice, listing = install.member, install.member.choice, install.member.listing
+    hosts = install.hosts if install.scope == "user" else ()
+    snapshot = snapshots.take(draft, member.pack, member.folder, choice.plugin, choice.prefix)
     # A change in the source that leaves the pack as it is must not make a second run write.
     if old and replace(snapshot, notes=old.snapshot.notes) == old.snapshot:
         snapshot, listing = old.snapshot, old.listing

@@ -9,7 +9,7 @@ from methodpack.storage.receipt import SIBLING, SharedFile
 
 
 class SharedFiles:
-    """All edits of shared files go through here. `records`, by real path, goes into the new receipt."""
+    """The one way to edit shared files. `records`, by real path, goes into the new receipt."""
 
     def __init__(self, draft: Draft, scope: str, last: Mapping[str, SharedFile]) -> None:
         self.draft = draft

@@ -10,6 +10,7 @@ from methodpack.errors import Refusal
 from methodpack.formats.patterns import regex
 from methodpack.packs.tree import contained, join
 
+RANGE_SIGNS = tuple("<>=!~^*")  # A ref that starts with one is a range of versions.
 _SCHEMES = ("https", "http", "ssh", "git", "file")
 _URL = regex(r"(?P<origin>(?P<scheme>[A-Za-z][\w+.-]*)://(?:[^/]*@)?(?P<host>[^/@]*))(?P<rest>.*)")
 _HOST = regex(r"(?:\w[\w.-]*|\[[\w:.%]+\])(?::\d*)?")

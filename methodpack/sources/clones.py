@@ -86,9 +86,7 @@ class Clones:
         """Fetch the commit into a new repository, and return its full name."""
         wanted = revision.commit
         length = revision.full_length or len(wanted)
-        # The remote decides the format, whatever this git's default is. An old git ignores the variable.
-        hashing = {"GIT_DEFAULT_HASH": "sha256" if length == 64 else "sha1"}
-        Git({**self._git.env, **hashing}).run("init", "--quiet", "--bare", "--template=", str(repository))
+        self._git.init(repository, length)
         if not (len(wanted) == length and self._fetch_alone(wanted, repository)):
             everything = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
             everything += [f"+{revision.ref}:refs/pack"] if revision.ref.startswith("refs/") else []

@@ -78,6 +78,12 @@ class Git:
             raise _failure(done.stderr, arguments)
         return done.stdout
 
+    def init(self, repository: Path, name_length: int) -> None:
+        """Make a bare repository for a remote whose commits have names of this length."""
+        # The remote decides the format, whatever this git's default is. An old git ignores the variable.
+        hashing = {"GIT_DEFAULT_HASH": "sha256" if name_length == 64 else "sha1"}
+        Git({**self.env, **hashing}).run("init", "--quiet", "--bare", "--template=", str(repository))
+
     def rows(self, *arguments: str, repository: Path) -> Generator[str, None, None]:
         """Yield the NUL-ended rows of a local command as they come. Closing the generator stops git."""
         env = {name: value for name, value in self.env.items() if not name.startswith("GIT_")}

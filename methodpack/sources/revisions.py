@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from methodpack.errors import Refusal, unknown
 from methodpack.packs.tree import join, relative, within
-from methodpack.sources.address import SourceAddress
+from methodpack.sources.address import RANGE_SIGNS, SourceAddress
 from methodpack.sources.versions import ANY_SERIES, Series, newest, versions_of
 
 TAGS = "refs/tags/"
@@ -64,7 +64,7 @@ def choose(wanted: str, refs: Refs, series: Series = ANY_SERIES) -> Revision:
     if is_commit(wanted):
         return Revision(wanted.lower())
     tags = [name.removeprefix(TAGS) for name in sorted(refs) if name.startswith(TAGS)]
-    if wanted.startswith(tuple("<>=!~^*")):
+    if wanted.startswith(RANGE_SIGNS):
         name = TAGS + newest(wanted, tags, series)
         return Revision(refs[name], name)
     for tag in versions_of(tags, series).values():

@@ -46,9 +46,7 @@ class Policy(NamedTuple):
     uninstalled: Collection[str] = ()  # Packs whose consent ends, unless they are installed elsewhere too.
     held: Collection[str] = ()  # Packs that stay exactly as they are. The engine fills this in.
     hosts: Collection[str] = ()  # If given, other hosts' files stay as they are.
-    personal: Collection[
-        str
-    ] = ()  # Packs that are given their hooks for subfolders. The engine fills this in.
+    personal: Collection[str] = ()  # Packs that get their hooks for subfolders. The engine fills this in.
 
 
 class Deviation(NamedTuple):

@@ -49,7 +49,7 @@ class DamagedStore(Refusal):
 
 
 class Store:
-    """Reading creates nothing. The methods that write are for the holder of the lock."""
+    """The SQLite file. Reading creates nothing, and the methods that write are for the holder of the lock."""
 
     def __init__(self, places: Places) -> None:
         self.path = f"{places.state}/store.db"

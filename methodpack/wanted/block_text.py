@@ -18,7 +18,7 @@ SUMMARY_LENGTH = 130
 
 
 class Texts(Struct, frozen=True):
-    """`rules` and `slim` hold a text for each combination of settings, since the gate cannot render."""
+    """A pack's texts. The gate cannot render, so `rules` and `slim` have each combination of settings."""
 
     pack: str
     rules: Mapping[str, str]
@@ -35,7 +35,7 @@ class Texts(Struct, frozen=True):
         index: bool = True,
         lean: bool = False,
     ) -> str:
-        """A `lean` one is for a host that has a gate and knows the skills by the pack's own names."""
+        """Return a block's body. A `lean` one is for a host with a gate and the pack's own skill names."""
         if state == "slim":
             body = slim_block(self.pack, text_for(self.slim, settings), settings)
         else:

@@ -106,9 +106,8 @@ def _stored(hook: Hook) -> dict[str, Any]:
 
 
 def _stored_server(server: Server) -> dict[str, Any]:
-    return {"name": server.name, "command": server.command, **msgspec.to_builtins(server)} | {
-        "name": server.word
-    }
+    stored = {"name": "", "command": server.command, **msgspec.to_builtins(server)}
+    return stored | {"name": server.word}  # In the first place, since the digest covers the keys' order.
 
 
 def _needs_filling(pack: Pack, server: Server) -> bool:

@@ -18,10 +18,8 @@ def entries(install: Install, host: Host) -> Iterator[dict[str, Any]]:
     """Yield what a profile's wiring can say of each event that we listen to."""
     tools = only_tools(install, host)
     for event in (each for each in install.events(host) if each != status_line.EVENT):
-        theirs, tag = (
-            host.all_events[HOST_EVENT.get(event, event)],
-            f"{event} {host.name} {install.scope} {install.name}",
-        )
+        theirs = host.all_events[HOST_EVENT.get(event, event)]
+        tag = f"{event} {host.name} {install.scope} {install.name}"
         seconds = theirs.timeout or HOOK_TIMEOUT
         yield {
             "event": theirs.name,

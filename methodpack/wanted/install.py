@@ -77,9 +77,8 @@ class Install:
 
     def converts_inserts(self, root: str) -> bool:
         """Tell whether the shell inserts of the skills in a root become requests to the model."""
-        return self.pack.loader > SKILLS_ONLY and not any(
-            each.profile.loads_plugins for each in self.roots[root]
-        )
+        runs_them = any(each.profile.loads_plugins for each in self.roots[root])
+        return self.pack.loader > SKILLS_ONLY and not runs_them
 
     def of_kind(self, kind: str) -> list[Component]:
         return [each for each in self.components if each.kind == kind]
@@ -154,7 +153,7 @@ class Install:
         return self.pack.loader == 1 or not all(each.profile.lists_descriptions for each in readers)
 
     def is_lean(self, readers: Sequence[Host]) -> bool:
-        """A project's block is never lean, since a teammate may have no gate."""
+        """Tell whether a block can be lean. A project's never is, since a teammate may have no gate."""
         return self.scope == "user" and all(each in self.hosts and self.is_native(each) for each in readers)
 
     def has_bootstrap(self, host: Host) -> bool:
@@ -165,10 +164,9 @@ class Install:
 
     def events(self, host: Host) -> list[str]:
         """Return the events that we listen to on this host."""
-        return [
-            *self._events(host, self.has_gate(host) or self.has_news(host)),
-            *["news"] * self.has_news(host),
-        ]
+        return (
+            [*self._events(host, with_start=True), "news"] if self.has_news(host) else self.own_events(host)
+        )
 
     def own_events(self, host: Host) -> list[str]:
         """Return those without which the pack would lose something that its files give."""
@@ -176,9 +174,8 @@ class Install:
 
     def _events(self, host: Host, with_start: bool) -> list[str]:
         wanted = {hook.event for hook in self.pack.hooks} | ({"start"} if with_start else set())
-        theirs = (
-            () if self.is_native(host) else {each.event for each in self.pack.plugin_code.hooks if each.words}
-        )
+        translated = () if self.is_native(host) else self.pack.plugin_code.hooks
+        theirs = {each.event for each in translated if each.words}
         if "SessionStart" in theirs and "start" in host.events and not host.events["start"].injects:
             wanted.add("prompt")  # The first prompt brings what the start hooks said.
         return [event for event in host.all_events if event in wanted or NAMES.get(event, event) in theirs]
@@ -198,7 +195,7 @@ def work_out(disk: Disk, catalog: Catalog, scope: str, member: Member, last: Rec
     record = last.packs.get(pack.name)
     known = record.homes if record else {}
     with naming(choices_file(disk.places, scope)):
-        profiles = [find_profile(catalog, word, stored.mode) for word in choice.hosts or ["generic"]]
+        profiles = [find_profile(catalog, word, stored.mode) for word in choice.host_words]
     if pack.loader == 1:
         profiles = list(map(catalog.as_first_released, profiles))
     hosts = []

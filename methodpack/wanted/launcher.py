@@ -46,7 +46,7 @@ def without_sh(places: Places, arguments: str) -> list[str]:
 
 
 def is_windows(places: Places) -> bool:
-    """Windows sets the variable for every program, even for a Python of Cygwin's or MSYS2's."""
+    """Tell whether this is Windows, which sets the variable even for a Python of Cygwin's or MSYS2's."""
     return os.name == "nt" or places.env.get("OS") == "Windows_NT"
 
 

@@ -55,17 +55,12 @@ def with_hosts_names(pack: Pack, subagent: Component) -> Component:
 
 def entries(install: Install, host: Host, kind: str) -> Iterator[dict[str, Any]]:
     """Yield what a profile's wiring can say of each `server` or each `remote-server`."""
+    may_connect = install.may_connect and not install.stored.disabled
     for server in () if install.is_native(host) else install.pack.all_servers:
         name = name_on_hosts(install.pack, server)
         if kind == "server" and server.command:
             yield {"server": name, **_started(install, host, server, name)}
-        elif (
-            kind != "server"
-            and server.url
-            and install.may_connect
-            and not install.stored.disabled
-            and (values := remote(server, host).values)
-        ):
+        elif kind != "server" and server.url and may_connect and (values := remote(server, host).values):
             yield {"server": name, "address": _address(values), **values}
 
 

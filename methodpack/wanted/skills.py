@@ -42,16 +42,12 @@ def copies(install: Install) -> Iterator[Copy]:
 
 def as_installed(install: Install, component: Component, root: str, readers: Sequence[Host]) -> Component:
     """Return a skill, or a plugin's other component, as these hosts should find it in a root."""
-    loads_plugins = [each.profile.loads_plugins for each in readers]
     if component.key in install.withheld:
         component = inert(component)
     if root in install.plugin_folders:
         component = component.in_plugin()
-        if (
-            component.name in install.member.choice.renamed
-            and component.kind == "skill"
-            and not all(loads_plugins)
-        ):
+        is_renamed = component.kind == "skill" and component.name in install.member.choice.renamed
+        if is_renamed and not all(each.profile.loads_plugins for each in readers):
             component = _with_field(component, "name", component.folder)
     elif component.code and install.converts_inserts(root):
         component = component.with_text(commands.without_inserts(component.text))

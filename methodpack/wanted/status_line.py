@@ -54,7 +54,7 @@ def _part(disk: Disk, path: str, host: Host, installs: Sequence[Install], renews
 
 
 def _fed(install: Install, command: str) -> str:
-    """Only the team pack adds to the line. Others just listen."""
+    """Return the command with the host's input piped in. Only the team pack's output joins the line."""
     is_shown = any(each.python.startswith("methodpack.team.") for each in install.pack.hooks)
     return f"methodpack_feed | {{ {command}; }} {'2>/dev/null' if is_shown else '>/dev/null 2>&1'}"
 

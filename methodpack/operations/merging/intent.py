@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -12,20 +11,19 @@ import msgspec
 from methodpack.errors import Refusal
 from methodpack.formats import conflicts, toml
 from methodpack.formats.address import Address
-from methodpack.intent import origins
 from methodpack.intent.choices import choices_file, sync_command
 from methodpack.intent.lockfile import Lock, Pin, encode, lock_file
-from methodpack.intent.refs import git_address
+from methodpack.intent.refs import git_address, url_of
 from methodpack.operations.merging.checkout import Conflict, Sides, T, Take
 from methodpack.operations.merging.remerging import remerge
 from methodpack.packs.ranges import parse_version
 from methodpack.runtime.activation import table_in
 from methodpack.runtime.files import BOM, parse_toml
-from methodpack.sources.fetch import local_path
 from methodpack.sources.history import subjects
 from methodpack.storage import Plan
 
 Table = dict[str, Any]
+OURS, THEIRS = 0, 2  # Indexes of `Sides`.
 _NARROWING = ("skills", "pulled-in")
 
 
@@ -51,14 +49,12 @@ class IntentMerge:
         tables = {name: self._table(name, Sides(*(each.get(name) for each in merged))) for name in names}
         data = remerge(conflict, partial(_with_tables, tables), self.plan.places.env)
         left = conflicts.hunks(data)
+        ours, theirs = (conflicts.side(data, left, index) for index in (OURS, THEIRS))
         # Going on with one side's packs would uninstall the other's.
-        if left and self._tables(conflicts.side(data, left, 0)) != self._tables(
-            conflicts.side(data, left, 2)
-        ):
+        if left and self._tables(ours) != self._tables(theirs):
             hint = f"Resolve this file by hand, and then run `{sync_command(self.scope)}` for the others."
-            raise Refusal(
-                "the packs' tables cannot be merged", hint, path=self.config_path, line=left[0].line
-            )
+            cause = "the packs' tables cannot be merged"
+            raise Refusal(cause, hint, path=self.config_path, line=left[0].line)
         return data
 
     def locked(self, sources: Mapping[str, str]) -> bytes:
@@ -113,7 +109,7 @@ class IntentMerge:
             newer = None if self.take else self._newer(name)
             shown = Sides(f"has {ours.label}", "", f"has {theirs.label}")
             index = self._asked(f"the version of {name}", shown, self.lock_path) if newer is None else newer
-            winner = theirs if index else ours
+            winner = theirs if index == THEIRS else ours
         self.plan.note(
             f"Both sides moved {name}, to {ours.label} and {theirs.label}; it is at {winner.label}."
         )
@@ -126,19 +122,18 @@ class IntentMerge:
             return None
         mine, old, other = (parse_version(each.version) if each else None for each in (ours, base, theirs))
         if mine and other and mine != other:
-            # A step back is made for a reason, which the other side may not have known.
-            return None if old and min(mine, other) < old else 2 * (other > mine)
+            if old and min(mine, other) < old:
+                return None  # A step back is made for a reason, which the other side may not have known.
+            return THEIRS if other > mine else OURS
         address = git_address(self.plan.places, self.scope, ours.source)
         if not (address and ours.commit and theirs.commit):
             return None
-        places = self.plan.places
-        url = local_path(address.location, Path(origins.base_of(places, self.scope)), places.env)
+        url, env = url_of(self.plan.places, self.scope, address), self.plan.places.env
         with suppress(Refusal):
-            ahead = [
-                bool(subjects(url or address.location, old.commit, new.commit, "", places.env))
-                for old, new in ((theirs, ours), (ours, theirs))
-            ]
-            return 2 * ahead[1] if ahead[0] != ahead[1] else None
+            only_ours = subjects(url, theirs.commit, ours.commit, "", env)
+            only_theirs = subjects(url, ours.commit, theirs.commit, "", env)
+            if bool(only_ours) != bool(only_theirs):
+                return THEIRS if only_theirs else OURS
         return None
 
     def _place(self, pin: Pin) -> tuple[str, str]:
@@ -187,9 +182,8 @@ class IntentMerge:
             if self.lock and data is self.lock.exact.base:
                 return {}
             hint = "Put git's own version of the conflict back with `git checkout --merge` on this file."
-            raise Refusal(
-                f"one side of its conflict is damaged: {error}", hint, path=self.lock_path
-            ) from None
+            cause = f"one side of its conflict is damaged: {error}"
+            raise Refusal(cause, hint, path=self.lock_path) from None
 
 
 def _three_way(values: Sides[T]) -> T:

@@ -1,14 +1,12 @@
 """Merging a shared file again once our parts agree on all sides, so that only the user's conflicts stay."""
 
-import tempfile
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 from methodpack.errors import Refusal
 from methodpack.formats import conflicts
 from methodpack.operations.merging.checkout import Conflict, Sides
+from methodpack.reconcile.merge import merge_file
 from methodpack.runtime.files import BOM, decode
-from methodpack.runtime.git import run_git
 
 
 def remerge(conflict: Conflict, align: Callable[[Sides[str]], Sides[str]], env: Mapping[str, str]) -> bytes:
@@ -21,14 +19,10 @@ def remerge(conflict: Conflict, align: Callable[[Sides[str]], Sides[str]], env: 
             aligned = Sides(*(each.encode() for each in align(Sides(*map(decode, sides)))))
         except Refusal:
             continue
-        if _is_same(aligned, sides):
+        if (aligned.ours, aligned.theirs) == (sides.ours, sides.theirs):
             break
         return _merged(aligned, conflict, env)
     return conflict.data
-
-
-def _is_same(one: Sides[bytes], other: Sides[bytes]) -> bool:
-    return (one.ours, one.theirs) == (other.ours, other.theirs)
 
 
 def _merged(sides: Sides[bytes], conflict: Conflict, env: Mapping[str, str]) -> bytes:
@@ -37,12 +31,9 @@ def _merged(sides: Sides[bytes], conflict: Conflict, env: Mapping[str, str]) -> 
     options = ["--no-diff3" if hunk.texts[1] is None else "--diff3"]
     options += [word for label in hunk.labels for word in ("-L", label)]
     ending = b"\r\n" if b"\r\n" in sides.ours else b"\n"
-    with tempfile.TemporaryDirectory(prefix="methodpack-") as folder:
-        for name, data in zip(sides._fields, sides, strict=True):
-            # A side that had no such file has just been given the other line endings.
-            mended = data if ending in data else data.replace(b"\n", ending)
-            Path(folder, name).write_bytes(mended.removeprefix(bom))
-        done = run_git(["merge-file", "--stdout", *options, *sides._fields], folder, env)
-    if done is None or (done.returncode and not conflicts.hunks(done.stdout)):
+    # A side that had no such file has just been given the other line endings.
+    mended = (data if ending in data else data.replace(b"\n", ending) for data in sides)
+    status, merged = merge_file([each.removeprefix(bom) for each in mended], env, options)
+    if status and not conflicts.hunks(merged):
         return conflict.data
-    return bom * sides.ours.startswith(bom) + done.stdout
+    return bom + merged if sides.ours.startswith(bom) else merged
