@@ -1,29 +1,32 @@
 """What released versions stored must open whole. Each folder in tests/stored is one such state."""
 
-import sqlite3
-import tomllib
-from contextlib import closing
+import json
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from methodpack.runtime import gate, pack_code
+from methodpack.runtime import activation, gate, pack_code
 from methodpack.runtime.places import locate
-from tests.machine import BOOTSTRAP, Machine, edit, numbered, read, write
+from tests.machine import BOOTSTRAP, edit, numbered, read, write
+from tests.released.samples import unpack
+
+SAMPLES = Path(__file__).with_name("stored")
+CALL = {"session_id": "one", "tool_name": "Bash", "tool_input": {"command": "ls"}}
 
 
-@pytest.fixture(params=sorted((Path(__file__).parent / "stored").iterdir()), ids=lambda path: path.name)
-def stored(request, tmp_path):
-    machine = Machine(tmp_path, home=tmp_path / "home")
-    key = locate(machine.env, str(machine.project)).workspace_key()
+@pytest.fixture
+def stored(tmp_path):
+    return unpack("1", tmp_path, SAMPLES)
 
-    def here(name):
-        return read(request.param / name).replace("{root}", str(tmp_path)).replace("{key}", key)
 
-    for name, text in tomllib.loads(here("files.toml")).items():
-        write(tmp_path / name, text)
-    with closing(sqlite3.connect(machine.home / ".local/state/methodpack/store.db")) as store:
-        store.executescript(here("store.sql"))
+@pytest.fixture
+def plugins(tmp_path):
+    """The sample has no launcher, which a sync puts back without asking about any code."""
+    machine = unpack("plugins", tmp_path, SAMPLES)
+    stall = (machine.home / "stall").rename(tmp_path / "away")
+    machine.run("sync", "--scope=user", "--frozen")
+    stall.rename(machine.home / "stall")
     return machine
 
 
@@ -69,3 +72,62 @@ def test_receipts_still_merge_and_uninstall(stored):
 def test_a_newer_format_is_refused(stored, name):
     write(stored.home / name, '{"format": 2}')
     assert "newer methodpack" in stored.run("sync", "--scope", "user", code=1).err
+
+
+def test_a_plugins_committed_files_stay_as_they_are(plugins):
+    committed = plugins.snapshot()
+    plugins.run("sync", "--scope=project", "--frozen", "--allow-hooks")
+    assert plugins.snapshot() == committed
+
+
+def test_a_plugins_receipt_and_pins_still_merge_and_uninstall(plugins):
+    command = plugins.home / ".gemini/commands/kiln/fire.toml"
+    edit(command, "Step 1.", "Mine.")
+    edit(plugins.home / "stall/kiln/commands/fire.md", "Step 6.", "Theirs.")
+    plugins.run("upgrade", "kiln")
+    assert "Mine." in read(command) and "Theirs." in read(command)
+    assert "needed by kiln" in plugins.run("uninstall", "fan", code=1).err
+    plugins.run("resolve", command, "--take-new")
+    plugins.run("uninstall", "--all")
+    assert read(plugins.home / ".claude/CLAUDE.md") == "Mine.\n"
+    assert read(plugins.home / ".claude/settings.json") == '{ "model": "x" }\n'
+    assert not [*plugins.home.glob(".gemini"), *plugins.project.glob(".*")]
+
+
+def test_a_plugins_card_finds_its_files_without_the_receipt_and_the_source(plugins):
+    for receipt in plugins.home.glob(".local/state/methodpack/receipts/*-project.json"):
+        receipt.unlink()
+    (plugins.project / "saw").rename(plugins.root / "away")
+    plugins.run("uninstall", "saw")
+    assert not [*plugins.project.rglob("*saw*")]
+
+
+def answer(machine, scope, pack, event, payload):
+    """Return what one of a plugin's own hooks prints when Claude Code starts it."""
+    top = machine.home if scope == "user" else machine.project
+    (group,) = json.loads(read(top / f".claude/skills/{pack}/hooks/hooks.json"))["hooks"][event]
+    command = ["sh", "-c", group["hooks"][0]["command"]]
+    options = {"input": json.dumps(payload), "env": machine.env, "cwd": machine.project, "text": True}
+    return subprocess.check_output(command, **options)
+
+
+def test_a_plugins_allowed_code_runs(plugins):
+    plugins.run("attach")
+    assert "The kiln is hot." in answer(plugins, "user", "kiln", "PreToolUse", CALL)
+
+
+def test_a_conversation_is_not_told_again_of_code_that_awaits_consent(plugins):
+    assert answer(plugins, "project", "saw", "PreToolUse", CALL) == ""
+    assert "not allowed" in answer(plugins, "project", "saw", "PreToolUse", CALL | {"session_id": "two"})
+
+
+def test_only_the_conversation_that_was_told_of_an_attach_hears_of_its_end(plugins):
+    first, second = (str(plugins.hooks("UserPromptSubmit", {"session_id": each})) for each in ("one", "two"))
+    assert "kiln mode: explicit" in first and "kiln" not in second
+
+
+def test_the_marker_shows_that_the_user_disabled_a_pack(plugins):
+    places = locate(plugins.env, str(plugins.project))
+    assert activation.silences(places, "fan", "user")
+    next(plugins.home.glob(".local/state/methodpack/disabled/*")).unlink()
+    assert not activation.silences(places, "fan", "user")

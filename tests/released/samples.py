@@ -12,13 +12,13 @@ from tests.machine import Machine, read, write
 STORED = Path(__file__).with_name("stored")
 
 
-def unpack(name, root):
+def unpack(name, root, samples=STORED):
     """Return a machine under `root` that has the sample's files and nothing else."""
     machine = Machine(root, home=root / "home")
     key = locate(machine.env, str(machine.project)).workspace_key()
     texts = {
         path.name: read(path).replace("{root}", str(root)).replace("{key}", key)
-        for path in (STORED / name).iterdir()
+        for path in (samples / name).iterdir()
     }
     # Content with a path in it has another digest here, and so has whatever names that digest.
     while stale := _stale_digests(texts.get("store.sql")):
