@@ -67,9 +67,13 @@ def caller_at(connection: Connection, machine: str) -> Caller:
     return _caller(row)
 
 
+def revoked() -> HubRefusal:
+    return HubRefusal(401, "this machine's access to the hub has been revoked", REJOIN)
+
+
 def _caller(row: Row[tuple[object, ...]]) -> Caller:
     if row.is_revoked:
-        raise HubRefusal(401, "this machine's access to the hub has been revoked", REJOIN)
+        raise revoked()
     return Caller(
         row.id, row.person, row.project, row.role == ADMIN, row.key, row.issued, row.wrote, row.head
     )

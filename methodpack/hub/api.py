@@ -32,8 +32,7 @@ def life(database: HubDatabase) -> Done:
 
 def health(database: HubDatabase) -> Done:
     """Say whether the hub can reach its database."""
-    with database.reading() as connection:
-        connection.execute(select(projects.c.head).limit(1))
+    database.first(lambda connection: connection.scalar(select(projects.c.head).limit(1)))
     return Done()
 
 

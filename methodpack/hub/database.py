@@ -2,8 +2,10 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
+from typing import TypeVar
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
@@ -13,7 +15,9 @@ from methodpack.hub import schema
 from methodpack.hub.settings import HubSettings
 from methodpack.runtime import private
 
+T = TypeVar("T")
 CONNECTIONS = 8  # Of each worker.
+THREADS = 4  # For the API. The other connections are for the page and the upkeep.
 PATIENCE = 10  # Seconds to wait for a connection or a lock.
 MIGRATION_LOCK = 0x6D6574686F64  # Any number that other programs on the database do not use.
 _FORMS = "Give a file's path, or postgresql://USER@HOST/NAME."
@@ -33,7 +37,6 @@ class HubDatabase:
                 pool_size=CONNECTIONS,
                 max_overflow=0,
                 pool_timeout=PATIENCE,
-                pool_pre_ping=not self.is_sqlite,
                 hide_parameters=True,
             )
         except ImportError:
@@ -41,6 +44,8 @@ class HubDatabase:
             raise Refusal("PostgreSQL's driver is not installed", hint) from None
         if self.is_sqlite:
             event.listen(self.engine, "connect", _tune_sqlite)
+        # More threads would only take the interpreter from one that holds a lock.
+        self.threads = ThreadPoolExecutor(THREADS)
 
     @property
     def name(self) -> str:
@@ -50,6 +55,17 @@ class HubDatabase:
 
     def reading(self) -> Connection:
         return self.engine.connect()
+
+    def first(self, work: Callable[[Connection], T]) -> T:
+        """Run a request's first queries, again if the database has restarted. That spares a ping."""
+        try:
+            with self.reading() as connection:
+                return work(connection)
+        except DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+        with self.reading() as connection:
+            return work(connection)
 
     def writing(self) -> AbstractContextManager[Connection]:
         return self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")

@@ -1,10 +1,11 @@
 """The hub's main work: taking a machine's facts, and giving it the others'."""
 
 import time
+from collections.abc import Iterator
 
 from sqlalchemy import bindparam
 
-from methodpack.hub import ledger, reading, writing
+from methodpack.hub import access, ledger, reading, writing
 from methodpack.hub.access import Caller
 from methodpack.hub.database import HubDatabase
 from methodpack.hub.schema import machines
@@ -12,10 +13,14 @@ from methodpack.team import DAY
 from methodpack.team.facts import SharedHandoff, TeamFact
 from methodpack.team.hub_facts import SENT_KINDS
 from methodpack.team.link import checking, clocks
-from methodpack.team.link.wire import Delivered, News, Offer, Parcel, Returned
+from methodpack.team.link.wire import Delivered, News, Offer, Returned
 
 ROTATE_AFTER = 30 * DAY
-_WROTE = machines.update().where(machines.c.id == bindparam("machine")).values(wrote=bindparam("head"))
+_WROTE = (
+    machines.update()
+    .where(machines.c.id == bindparam("machine"), ~machines.c.is_revoked)
+    .values(wrote=ledger.at_least_the_clock(machines.c.wrote))
+)
 
 
 def exchange(database: HubDatabase, caller: Caller, offer: Offer) -> News:
@@ -24,17 +29,16 @@ def exchange(database: HubDatabase, caller: Caller, offer: Offer) -> News:
     if int(offer.wrote) > caller.wrote:
         return News(now, offer.cursor, "0", has_forgotten=True)
     # Up to `head` the caller has facts to read. From there to `end` it wrote them itself.
-    head, end, wrote, returned = caller.head, caller.head, caller.wrote, []
+    head, end, wrote, returned = caller.head, caller.head, caller.wrote, list[Returned]()
     if offer.parcels:
-        with ledger.opened(database, caller.project) as facts:
-            for place, parcel in enumerate(offer.parcels):
-                try:
-                    fact = clocks.moved(_checked(caller, parcel), offer.clock, now)
-                    writing.accept(facts, caller, fact)
-                except checking.UnfitFact as error:
-                    returned.append(Returned(place, str(error), isinstance(error, writing.Overruled)))
-            head, end, wrote = facts.former_head, facts.head, facts.head
-            facts.connection.execute(_WROTE, {"machine": caller.machine, "head": wrote})
+        checked, returned = _checked(caller, offer, now)
+        with database.writing() as connection:
+            wrote = int(now * 10**6)
+            if not connection.execute(_WROTE, {"machine": caller.machine, "clock": wrote}).rowcount:
+                raise access.revoked()
+            with ledger.within(database, connection, caller.project) as facts:
+                returned += _stored(facts, caller, checked)
+        head, end = facts.former_head, facts.head
     found, reached = list[Delivered](), head
     if cursor < head:
         with database.reading() as connection:
@@ -50,8 +54,28 @@ def exchange(database: HubDatabase, caller: Caller, offer: Offer) -> News:
     )
 
 
-def _checked(caller: Caller, parcel: Parcel) -> TeamFact:
-    fact = checking.fact_from(SENT_KINDS, parcel.kind, parcel.fact | {"project": caller.project})
-    if isinstance(fact, SharedHandoff):
-        checking.require_signed(fact, [caller.key])
-    return fact
+def _checked(caller: Caller, offer: Offer, now: float) -> tuple[dict[int, TeamFact], list[Returned]]:
+    """Return the fit facts by their places, and the others. This needs no lock."""
+    checked, returned = {}, []
+    for place, parcel in enumerate(offer.parcels):
+        try:
+            fact = checking.fact_from(SENT_KINDS, parcel.kind, parcel.fact | {"project": caller.project})
+            if isinstance(fact, SharedHandoff):
+                checking.require_signed(fact, [caller.key])
+            checked[place] = clocks.moved(fact, offer.clock, now)
+        except checking.UnfitFact as error:
+            returned.append(Returned(place, str(error)))
+    return checked, returned
+
+
+def _stored(facts: ledger.ProjectLedger, caller: Caller, checked: dict[int, TeamFact]) -> Iterator[Returned]:
+    """Store the facts, and yield those that cannot be."""
+    for place, fact in checked.items():
+        try:
+            writing.accept(facts, caller, fact)
+        except checking.UnfitFact as error:
+            yield Returned(place, str(error), isinstance(error, writing.Overruled))
+    facts.flush()
+    for place, fact in checked.items():
+        if (type(fact).__name__, fact.id) in facts.foreign:
+            yield Returned(place, "its id is that of another person's fact")

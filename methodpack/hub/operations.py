@@ -1,11 +1,12 @@
 """Turning a function into a route. Every request is admitted, authorised and counted here."""
 
+import asyncio
 import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, get_type_hints
 
 import msgspec
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -47,8 +48,9 @@ def route(operation: ApiOperation, database: HubDatabase, limit: RateLimit) -> R
         arguments: list[object] = [database]
         if needs_token:
             scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-            with database.reading() as connection:
-                caller = access.caller_of(connection, token if scheme.lower() == "bearer" else "")
+            caller = database.first(
+                partial(access.caller_of, token=token if scheme.lower() == "bearer" else "")
+            )
             limit.count(caller.machine)
             arguments.append(caller)
         elif takes:
@@ -56,7 +58,8 @@ def route(operation: ApiOperation, database: HubDatabase, limit: RateLimit) -> R
         return as_json(operation.work(*arguments, *([_decoded(body, takes)] if takes else [])))
 
     async def endpoint(request: Request) -> Response:
-        return await run_in_threadpool(answer, request, await _body(request))
+        body = await _body(request)
+        return await asyncio.get_running_loop().run_in_executor(database.threads, answer, request, body)
 
     return Route(operation.path, endpoint, methods=[operation.method], name=operation.work.__name__)
 

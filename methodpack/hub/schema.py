@@ -15,7 +15,7 @@ projects = Table(
     "projects",
     metadata,
     Column("name", Text, primary_key=True),
-    Column("head", BigInteger, nullable=False),  # The number of the last fact written.
+    Column("head", BigInteger, nullable=False),  # No fact has a higher number.
 )
 invitations = Table(
     "invitations",
@@ -37,7 +37,7 @@ machines = Table(
     Column("former_token", Text, unique=True),  # Valid until the new one is used.
     Column("issued", Double, nullable=False),
     Column("seen", Double, nullable=False),
-    Column("wrote", BigInteger, nullable=False),  # The project's head after its last facts.
+    Column("wrote", BigInteger, nullable=False),  # When it last sent facts, in microseconds.
     Column("is_revoked", Boolean, nullable=False),
 )
 facts = Table(

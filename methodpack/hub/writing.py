@@ -28,15 +28,13 @@ class Overruled(UnfitFact):
 
 
 def accept(facts: ProjectLedger, caller: Caller, fact: TeamFact) -> None:
-    """Store a machine's fact, or pass over one that is no news. Raise `UnfitFact` for any other."""
+    """Store a machine's fact unless it has expired, or raise `UnfitFact`."""
     if fact.person != caller.person:
         raise UnfitFact(f"this token speaks for {caller.person}, not for {fact.person}")
     if isinstance(fact, TaskTake | TaskOutcome):
         _judge(facts, fact)
-    if fact.expires() > facts.now and not facts.store(fact, caller.machine, _audience(facts, fact)):
-        old = facts.get(type(fact), fact.id)
-        if old and old.person != fact.person:
-            raise UnfitFact("its id is that of another person's fact")
+    if fact.expires() > facts.now:
+        facts.store(fact, caller.machine, _audience(facts, fact))
 
 
 def post(
