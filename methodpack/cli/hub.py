@@ -83,6 +83,12 @@ def serve(
     def on_ready(url: str) -> None:
         starts.record(places, starts.SERVING, f"on {url}")
         say(f"The hub is at {url}. Invite someone with `methodpack hub invite NAME`.")
+        if not url.startswith(("http://127.", "http://[::1]")):
+            say(
+                "It speaks plain HTTP to the network. Put a proxy with TLS in front of it.",
+                "yellow",
+                err=True,
+            )
 
     starts.record(places, starts.STARTING)
     from methodpack.hub import serving

@@ -231,5 +231,5 @@ def sync(json: Json = False) -> None:
     """Share this worktree's edits and commits now, those made by hand too, and exchange with any hub."""
     if not shortcuts.is_active(session.here(), PACK):
         raise Refusal("the team pack is dormant here, so nothing is shared", "Run `methodpack attach` first.")
-    show(lambda board, _: reports.status(board), json, fresh=True, discover=True)
-    team_hub.exit_if_unreached()
+    with team_hub.syncing():
+        show(lambda board, _: reports.status(board), json, fresh=True, discover=True)

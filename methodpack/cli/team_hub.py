@@ -1,5 +1,7 @@
 """team join, leave, rotate and outbox. Each imports the link itself, which other team commands do without."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -89,12 +91,13 @@ def outbox(
     every: Annotated[bool, typer.Option("--all", help="Also what has been sent.")] = False, json: Json = False
 ) -> None:
     """Show exactly what would be sent to the hub, before joining too. It sends nothing."""
-    from methodpack.team.link import client, joining
+    from methodpack.team.link import client, joining, records
     from methodpack.team.link.outbox import parcel, waiting
 
     places = session.here()
     found = joins.of_project(places, identity.desk_at(places).project) or joining.proposed(places)
     with opened(places.state) as store:
+        records.gather(store, places, found)
         standing = contact.of(store, found.project, found.machine)
         parcels = [parcel(found, each) for _, each in waiting(store, found, 0 if every else standing.sent)]
     if json:
@@ -109,13 +112,20 @@ def outbox(
         say(f"The last attempt failed: {standing.error}. {standing.fix}", "yellow", err=True)
 
 
-def exit_if_unreached() -> None:
-    """End with 1 if the hub was not reached. The command has said why."""
+@contextmanager
+def syncing() -> Iterator[None]:
+    """Put the chosen records in the outbox first. End with 1 if the hub was not reached, as has been said."""
     places = session.here()
-    if found := joins.of_project(places, identity.desk_at(places).project):
-        with opened(places.state) as store:
-            if contact.of(store, found.project, found.machine).error:
-                raise typer.Exit(1)
+    if (found := joins.of_project(places, identity.desk_at(places).project)) is None:
+        yield
+        return
+    from methodpack.team.link import records
+
+    with opened(places.state) as store:
+        records.gather(store, places, found)
+        yield
+        if contact.of(store, found.project, found.machine).error:
+            raise typer.Exit(1)
 
 
 def _shown(each: Join) -> dict[str, object]:

@@ -1,7 +1,6 @@
 """The signing keys that a team's hub vouches for. Each counts only in its project's checkouts."""
 
 import json
-import os
 from collections.abc import Mapping
 
 from methodpack.runtime import logs, private
@@ -25,10 +24,7 @@ def keys_here(places: Places) -> Mapping[str, str]:
 def write(places: Places, keys: Keys) -> None:
     if keys != _read(places):
         with private.locked(f"{(path := teammates_file(places))}.lock"):
-            with private.locked(f"{path}.new") as file:
-                file.write(json.dumps({"format": FORMAT, "keys": keys}).encode() + b"\n")
-                file.truncate()
-            os.replace(f"{path}.new", path)
+            private.replace(path, json.dumps({"format": FORMAT, "keys": keys}).encode() + b"\n")
 
 
 def _read(places: Places) -> Keys:

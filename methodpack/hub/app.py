@@ -26,6 +26,7 @@ _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503
 def create(settings: HubSettings) -> Starlette:
     """Return the application, for a database that has the current schema."""
     database, limit, description = HubDatabase(settings), RateLimit(settings.rate), api.description()
+    database.limit_waits()
 
     async def describe(_: Request) -> Response:
         return operations.as_json(description)

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from typing import TypeVar
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, text
+from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
 from methodpack.errors import Refusal
@@ -80,6 +81,11 @@ class HubDatabase:
             connection.exec_driver_sql(begin)
             yield connection
             connection.exec_driver_sql("COMMIT")
+
+    def limit_waits(self) -> None:
+        """Keep a worker that hangs, or is cut off, from holding a project's lock for long."""
+        if not self.is_sqlite:
+            event.listen(self.engine, "connect", _tune_postgresql)
 
     def erase_deleted(self) -> None:
         """Leave no copy of deleted rows in SQLite's log. PostgreSQL overwrites them in its own time."""
@@ -156,3 +162,9 @@ def _create_sqlite(path: str) -> None:
 def _tune_sqlite(database: sqlite3.Connection, _: object) -> None:
     for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL"):
         database.execute(f"PRAGMA {pragma}")
+
+
+def _tune_postgresql(database: DBAPIConnection, _: object) -> None:
+    for setting in ("lock_timeout", "idle_in_transaction_session_timeout"):
+        database.cursor().execute(f"SET {setting} = '{PATIENCE}s'")
+    database.commit()

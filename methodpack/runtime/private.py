@@ -58,3 +58,12 @@ def locked(path: str, on_long_wait: Callable[[], None] = lambda: None) -> Iterat
     with open(path, "r+b", opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o600)) as file:
         lock(file, on_long_wait)
         yield file
+
+
+def replace(path: str, data: bytes) -> None:
+    """Put a private file in place, whole. Writers that can meet must hold a lock of their own."""
+    with locked(f"{path}.new") as file:
+        file.write(data)
+        file.truncate()
+        os.fsync(file.fileno())
+    os.replace(f"{path}.new", path)

@@ -33,6 +33,7 @@ class HubContact(LocalFact):
     returned: str = ""  # Why the hub last refused a fact,
     returned_at: float = 0  # and when.
     brakes: Sequence[Sequence[str]] = ()  # Those applied here: a folder or else a session, and the reason.
+    released: Sequence[str] = ()  # The reasons of those that the user has lifted here.
 
     def may_try(self, now: float) -> bool:
         return not self.tried <= now < self.retry_at  # A clock that is set back must not prolong the wait.

@@ -193,8 +193,10 @@ def on_status(event: Event, places: Places, store: FactStore) -> Reply:
 def _remote_brake(event: Event, places: Places, store: FactStore, desk: Desk) -> Reply:
     """Stop for a brake from the hub as far as this pack's hooks can, where the brake pack's are missing."""
     standing = store.get(HubContact, desk.project)
-    brakes = standing.brakes if standing and not standing.staleness(time.time()) else ()
-    reasons = {reason for _, session, reason in brakes if session in ("", event["session"])}
+    if not standing or standing.staleness(time.time()):
+        return {}
+    meant = {reason for _, session, reason in standing.brakes if session in ("", event["session"])}
+    reasons = meant.difference(standing.released)
     if not reasons or gate.delivering_scope(gate.read_cards(places, "brake"), event["host"]):
         return {}
     return {"halt": f"Stopped by methodpack: the brake is on ({'; '.join(sorted(reasons))}). End your turn."}

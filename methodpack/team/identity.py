@@ -36,8 +36,10 @@ def desk_at(places: Places, root: str = "") -> Desk:
     settings = settings_files.read([root, main_of(root)]).settings
     repository, join = _repository(places, root)
     project = project_name(settings.project) or repository
-    # A repository that only names a joined project must neither read its facts nor add to them.
-    project = join.project if join else repository if joins.of_project(places, project) else project
+    if join:
+        project = join.project
+    elif joins.of_project(places, project):  # To name a joined project is not to read or add to its facts.
+        project = f"{repository} (apart)"
     return Desk(
         project=project,
         repository=repository,
@@ -118,8 +120,4 @@ def _saved(places: Places) -> Mapping[str, str]:
 
 
 def _write(places: Places, saved: Mapping[str, str]) -> None:
-    path = identity_file(places)
-    with private.locked(f"{path}.new") as file:
-        file.write(json.dumps({**saved, "format": FORMAT}).encode())
-        file.truncate()
-    os.replace(f"{path}.new", path)
+    private.replace(identity_file(places), json.dumps({**saved, "format": FORMAT}).encode())

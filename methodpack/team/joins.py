@@ -1,7 +1,6 @@
 """The projects that this machine shares with a hub, and its token for each."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -60,9 +59,5 @@ def edited(places: Places) -> Iterator[dict[str, Join]]:
     path = joins_file(places)
     with private.locked(f"{path}.lock"):
         yield (found := {each.project: each for each in read(places)})
-        with private.locked(f"{path}.new") as file:
-            saved = {"format": FORMAT, "joins": [each._asdict() for each in found.values()]}
-            file.write(json.dumps(saved, indent=2).encode() + b"\n")
-            file.truncate()
-            os.fsync(file.fileno())
-        os.replace(f"{path}.new", path)
+        saved = {"format": FORMAT, "joins": [each._asdict() for each in found.values()]}
+        private.replace(path, json.dumps(saved, indent=2).encode() + b"\n")

@@ -156,6 +156,8 @@ def test_two_repositories_of_a_project_and_a_third_that_only_names_it(tmp_path, 
     assert "FROM-A-STRANGER" not in site.dump()
     (warning,) = [each for each in second.findings(cwd=stranger) if each["name"] == "team-hub"]
     assert "`methodpack team join`" in warning["fix"]
+    another_hub = site.url.replace("127.0.0.1", "localhost")
+    assert "other repositories" in second.run("team", "join", another_hub, "mpi_0", cwd=stranger, code=1).err
     assert len(second.team("join", cwd=stranger)["repositories"]) == 2
     assert [each["text"] for each in second.team("inbox", cwd=stranger)["messages"]] == ["FOR-THE-TEAM"]
 
@@ -247,7 +249,7 @@ def test_a_brake_from_the_hub_stops_calls_and_leaves_the_users_own(pair, site):
     (answer,) = eventually(lambda: boss.sees("BrakeAnswer"))
 
     assert "put on by boss" in str(agent.call())
-    assert answer["problem"] == "the brake pack is not installed for codex"
+    assert answer["problem"].startswith("the brake pack is not installed for codex (run")
     assert "Runaway" in codex.tries(STOCK)["deny"]
     assert "Runaway" in codex.ran()
     assert omar.tries(STOCK) == {}, "the brake pack's own hook has that call"
@@ -255,7 +257,8 @@ def test_a_brake_from_the_hub_stops_calls_and_leaves_the_users_own(pair, site):
     assert first.run("brake", "status", "--json").json["brakes"] == []
     second.run("brake", "off")
     sync(second)
-    assert brakes() == [], "the machine's user has the last word"
+    assert (brakes(), codex.tries(STOCK)) == ([], {}), "the machine's user has the last word"
+    assert "released on its machine" in boss.sees("BrakeAnswer")[0]["problem"]
     second.run("brake", "on", "--project", ".", "--worktrees", "--reason", "Mine")
     boss.ask("/v1/brakes/on", {"whose": "all"})
     sync(second)

@@ -1,8 +1,11 @@
 """Turning the brakes that were put on at the hub into this machine's own."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
+from typing import Any
 
+from methodpack.brake import brakes
+from methodpack.brake.brakes import Brake
 from methodpack.runtime import audit, gate
 from methodpack.runtime.places import Places
 from methodpack.runtime.repositories import main_of
@@ -28,18 +31,26 @@ def obey(store: FactStore, places: Places, join: Join) -> None:
             contact.note(store, join.project, join.machine, time.time(), brakes=sorted(wanted))
             for shortcut in store.all(Shortcut, ""):  # The quick way before an edit knows of no brake.
                 store.remove(shortcut)
+    if standing:
+        _answer(store, places, join, standing)
+
+
+def _answer(store: FactStore, places: Places, join: Join, standing: Sequence[RemoteBrake]) -> None:
+    """Tell the hub how each brake holds here, whenever that changes."""
+    held, now = {each.reason for each in brakes.read(places)}, time.time()
+    released = sorted({reason for each in standing for *_, reason in _as_applied(store, each)} - held)
+    if released != list(contact.of(store, join.project, join.machine).released):
+        contact.note(store, join.project, join.machine, now, released=released)
     for brake in standing:
-        name = identity.digest(join.machine, brake.id)
-        if not (old := store.get(BrakeAnswer, name)) or old.of_version != brake.version:
+        problem = shortfall(store, places, join.project, brake.conversation)
+        if _reason(brake) in released:
+            problem = "it was released on its machine with `methodpack brake off`"
+        old = store.get(BrakeAnswer, name := identity.digest(join.machine, brake.id))
+        if not old or (old.of_version, old.problem) != (brake.version, problem):
+            whose: dict[str, Any] = {"project": join.project, "person": join.person}
             store.put(
                 BrakeAnswer(
-                    id=name,
-                    project=join.project,
-                    person=join.person,
-                    time=time.time(),
-                    of=brake.id,
-                    of_version=brake.version,
-                    problem=shortfall(store, places, join.project, brake.conversation),
+                    id=name, time=now, of=brake.id, of_version=brake.version, problem=problem, **whose
                 )
             )
 
@@ -53,24 +64,26 @@ def shortfall(store: FactStore, places: Places, project: str, conversation: str 
         and (seat := store.get(Seat, each.id))
         and not gate.delivering_scope(gate.read_cards(places._replace(project=seat.root), "brake"), each.host)
     }
-    return f"the brake pack is not installed for {', '.join(sorted(hosts))}" if hosts else ""
+    cause = f"the brake pack is not installed for {', '.join(sorted(hosts))}"
+    return f"{cause} (run `methodpack install brake` on its machine)" if hosts else ""
 
 
-def _as_applied(store: FactStore, brake: RemoteBrake) -> Iterator[Applied]:
+def _reason(brake: RemoteBrake) -> str:
     # Its version is the hub's time in milliseconds. So a brake that is put on again is a new one.
     when = time.strftime(audit.TIME_FORMAT, time.gmtime(min(brake.version // 1000, 2**33)))
-    reason = wording.one_line(
+    return wording.one_line(
         f"put on by {brake.by} at the hub, {when}" + f': "{brake.reason}"' * bool(brake.reason)
     )
-    if seat := store.get(Seat, brake.conversation):
-        yield "", seat.session, reason
-    else:
-        yield from ((main_of(each.root), "", reason) for each in store.all(KnownWorktree, brake.project))
+
+
+def _as_applied(store: FactStore, brake: RemoteBrake) -> list[Applied]:
+    if seat := store.get(Seat, brake.conversation):  # Without a session's id, its folder has to do.
+        return [("" if seat.session else seat.root, seat.session, _reason(brake))]
+    return [(main_of(each.root), "", _reason(brake)) for each in store.all(KnownWorktree, brake.project)]
 
 
 def _swap(places: Places, lifted: Collection[Applied], added: Collection[Applied]) -> None:
     from methodpack.brake import changes, urgent  # With the installer's journal, and seldom needed.
-    from methodpack.brake.brakes import Brake
 
     def as_brakes(applied: Collection[Applied]) -> list[Brake]:
         return [Brake(root, session, reason, audit.now(), bool(root)) for root, session, reason in applied]

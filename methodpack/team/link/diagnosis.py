@@ -21,7 +21,7 @@ def of_joins(places: Places) -> Iterator[Check]:
     desk = identity.desk_at(places) if os.path.exists(identity.identity_file(places)) else None
     if joined and os.name == "posix" and os.stat(path := joins.joins_file(places)).st_mode & 0o077:
         yield Check("team-hub", "warning", f"others can read the tokens in {path}", "Give it mode 600.")
-    if desk and (named := identity.project_name(desk.settings.project)) not in ("", desk.project):
+    if desk and (named := identity.project_name(desk.settings.project) or desk.repository) != desk.project:
         if any(each.project == desk.project for each in joined):
             detail = f"this repository now names the project {named}, but shares with the one that it joined"
             yield Check("team-hub", "warning", detail, "Run `methodpack team leave`, and join again.")

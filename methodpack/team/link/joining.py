@@ -36,7 +36,7 @@ def proposed(places: Places, shares: Sequence[str] = ()) -> Join:
         raise unknown("record to share", strange[0], [*SHARES, NO_SHARE])
     desk = identity.desk_at(places)
     named = identity.project_name(desk.settings.project)
-    old = joins.of_project(places, desk.project) or joins.of_project(places, named)
+    old = joins.of_project(places, desk.project) or joins.of_project(places, named or desk.repository)
     shared = (old and old.repositories.get(desk.repository)) or _shared_name(places, desk.repository, named)
     join = old or Join(desk.project, named or shared, {})
     return join._replace(
@@ -47,10 +47,13 @@ def proposed(places: Places, shares: Sequence[str] = ()) -> Join:
 
 def join(store: FactStore, places: Places, url: str, code: str, shares: Sequence[str]) -> Join:
     """Join with an invitation. Without one, add this repository to its project's join, with the shares."""
-    new, former = proposed(places, shares), identity.desk_at(places).person
+    new, before = proposed(places, shares), identity.desk_at(places)
     old = joins.of_project(places, new.project)
     if not (code or old):
         raise NOT_JOINED
+    if old and url not in ("", old.url) and before.repository not in old.repositories:
+        cause = f"other repositories share the project {old.project} with {old.url}"
+        raise Refusal(cause, "Give this one another `project` in methodpack.toml, or join in one of those.")
     with joins.edited(places) as saved:  # First, so that no invitation is spent on a home that is read-only.
         if code:
             saved[new.project] = new = tokens.obtain(places, new._replace(url=url), code)
@@ -64,7 +67,7 @@ def join(store: FactStore, places: Places, url: str, code: str, shares: Sequence
         desk = identity.desk_at(places)
         if not (known := store.get(KnownWorktree, desk.worktree)) or known.project != desk.project:
             roster.start_watching(store, desk, time.time())
-        _rename(store, new.project, former, new.person)
+        _rename(store, new.project, before.person, new.person)
         contact.note(store, new.project, new.machine, time.time(), sent=0, recorded=0)
     return new
 

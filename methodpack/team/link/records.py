@@ -86,17 +86,17 @@ def _audit(store: FactStore, places: Places, project: str, person: str) -> list[
                     host=entry.get("host", ""),
                     conversation=each.id if each else "",
                     tool=entry.get("tool", ""),
-                    detail=_detail(entry, roots, places.home),
+                    detail=_detail(entry, each.name if each else "", roots, places.home),
                 )
             )
     return found[-MAX_ENTRIES:]
 
 
-def _detail(entry: dict[str, str], roots: Sequence[str], home: str) -> str:
+def _detail(entry: dict[str, str], name: str, roots: Sequence[str], home: str) -> str:
     """Return the entry's text without a call's input, and without this machine's folders."""
     if entry["kind"] == "live":
         return f"{entry.get('decision')} for {entry.get('systems')}"
-    detail = entry["detail"]
+    detail = entry["detail"].replace(entry["session"], name) if name else entry["detail"]
     for root in sorted(roots, key=len, reverse=True):
         detail = detail.replace(root, root.rpartition("/")[2])
     return excerpt(detail.replace(f"{home}/", "~/"), audit_log.MAX_FIELD)

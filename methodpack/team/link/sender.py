@@ -38,6 +38,8 @@ def work(places: Places) -> None:
                 if _serve(HubExchange(store, places, join)):
                     last_busy = time.monotonic()
             time.sleep(PAUSE)
+        for join in joins.read(places):  # Or a conversation's last minute would wait for the next one.
+            _gather(HubExchange(store, places, join))
         # A hook may have written just now, and have found the lock taken.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         errands.start_sender(store, places, at_any_rate=time.monotonic() < last_busy + LINGER)
@@ -58,14 +60,19 @@ def _serve(exchange: HubExchange) -> bool:
     except Refusal:
         exchange.back_off()
         return True
-    if exchange.join.share and abs(now - standing.recorded) >= MINUTE:
-        from methodpack.team.link import records  # With the brake pack's ledger.
-
-        exchange.note(recorded=now)
-        with suppress(Refusal), failures.recorded(exchange.places.state, "gathering usage and audit"):
-            records.gather(exchange.store, exchange.places, exchange.join)
+    if abs(now - standing.recorded) >= MINUTE:
+        _gather(exchange)
     errands.start_worker(exchange.store, exchange.places)
     return True
+
+
+def _gather(exchange: HubExchange) -> None:
+    if exchange.join.share:
+        from methodpack.team.link import records  # With the brake pack's ledger.
+
+        exchange.note(recorded=time.time())
+        with suppress(Refusal), failures.recorded(exchange.places.state, "gathering usage and audit"):
+            records.gather(exchange.store, exchange.places, exchange.join)
 
 
 def _is_anyone_working(store: FactStore, project: str, now: float) -> bool:
