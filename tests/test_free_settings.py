@@ -109,3 +109,10 @@ def test_a_template_that_computes_with_the_text_is_refused(machine, use):
 def test_a_default_is_held_to_the_same_rules(machine):
     source = pack(machine, manifest='settings.wood = { default = "a\\nb" }')
     assert "the default of 'wood' has a line break" in machine.run("install", source, code=1).err
+
+
+def test_a_setting_named_like_our_switch_is_pointed_out(machine):
+    pack = machine.pack()
+    write(pack / "pack.toml", '[settings.enabled]\ndefault = "yes"\nvalues = ["yes", "no"]\n')
+    assert "as its own switch" in machine.run("pack", "check", pack, code=1).text
+    assert "as its own switch" in machine.run("install", pack, "--host=codex").text

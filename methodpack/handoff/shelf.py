@@ -103,12 +103,8 @@ def place_at(places: Places, identity: str, nanoseconds: int) -> StoredHandoff:
 def put(place: StoredHandoff, data: bytes, full_record: bytes = b"") -> None:
     """Write a handoff for a hook or the server, which leave no step in the history."""
     if full_record:
-        with private.locked(place.full_record) as file:
-            file.write(full_record)
-    staged = f"{place.path}.staged"
-    with private.locked(staged) as file:
-        file.write(data)
-    os.replace(staged, place.path)
+        private.replace(place.full_record, full_record)
+    private.replace(place.path, data)
 
 
 def remove(handoff: StoredHandoff) -> None:

@@ -17,7 +17,7 @@ from methodpack.wanted.skills import copies
 from methodpack.wanted.wiring import wire
 
 
-class Collision(Refusal):
+class RivalEdits(Refusal):
     """An edit cannot be merged into the one file that an overlay has for all hosts."""
 
 
@@ -74,7 +74,7 @@ def gathered(disk: Disk, install: Install, edits: Sequence[CopyEdit]) -> dict[st
         if merged is None:
             cause = "this edit collides with another copy's, or with lines made for this host"
             hint = "Name the copies to take, as in `methodpack overlay save PACK PATH`, or edit other lines."
-            raise Collision(cause, hint, path=path)
+            raise RivalEdits(cause, hint, path=path)
         overlay[name] = so_far._replace(mine=merged if b"\r\n" in (so_far.base or b"") else lf(merged))
     if edits:
         _refuse_unloadable(install, overlay, edits)

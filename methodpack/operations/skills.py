@@ -12,7 +12,7 @@ from methodpack.intent.members import Member
 from methodpack.operations import overlays
 from methodpack.operations.choose import rechoose
 from methodpack.operations.disable import hide
-from methodpack.operations.edits import Collision
+from methodpack.operations.edits import RivalEdits
 from methodpack.operations.local_switches import refresh_switches
 from methodpack.operations.queries import current_installs, find_component, installed
 from methodpack.reconcile.resolving import require_any
@@ -88,7 +88,7 @@ def _hiding(plan: Plan, install: Install, keys: Sequence[str]) -> Iterator[str]:
 def _disable(plan: Plan, install: Install, keys: Sequence[str]) -> None:
     try:
         saved = overlays.save(plan, install.name, install.scope, (), keys)
-    except Collision as error:
+    except RivalEdits as error:
         raise _in_the_way("has edits that no overlay can hold", str(error.path)) from None
     if saved:
         plan.note(f"Your edits are kept as an overlay, and come back with `skill enable`: {', '.join(saved)}")

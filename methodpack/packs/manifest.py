@@ -16,6 +16,7 @@ from methodpack.packs.names import valid_prefix
 from methodpack.packs.plugin_servers import server_fault
 from methodpack.packs.reading import Reading
 from methodpack.packs.tree import contained, join
+from methodpack.runtime.activation import ENABLED, REQUIRED
 from methodpack.runtime.files import parse_toml
 from methodpack.runtime.matching import is_pattern
 
@@ -83,6 +84,11 @@ def read_manifest(reading: Reading, root: str) -> Manifest:
                 *starmap(manifest.fault, requirement_faults(manifest.keys.requires)),
             ):
                 reading.refuse(fault)
+            # The first release allowed these names, so a pack that has one is not refused.
+            for name in sorted(manifest.keys.settings.keys() & {ENABLED, REQUIRED}):
+                cause = f"methodpack also reads the setting '{name}' as its own switch"
+                line = schema.line_of(text, f"settings.{name}")
+                reading.report("flaw", path, cause, "Choose another name.", line)
             return manifest
     return Manifest(root, Keys())
 
