@@ -5,7 +5,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.manual import ROOT, follow, guide
+from tests.manual import ROOT, examples, follow, guide
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -46,3 +46,9 @@ def test_the_guide_works_as_shown_and_stays_in_its_practice_home(machine):
     before = machine.snapshot(ours=True)
     follow(machine, [each for each in typed if "--live" not in each.command], opening)
     assert machine.snapshot(ours=True) == before
+
+
+@pytest.mark.parametrize("page", ["activation", "doctor", "hosts", "packs"])
+def test_a_pages_transcripts_are_real(machine, page):
+    machine.run("install", "--host", "claude-code")
+    follow(machine, [each for each in examples(f"docs/{page}.md") if each.shown is not None])
