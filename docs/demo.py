@@ -33,10 +33,13 @@ def main(home: Path) -> None:
     write(home / ".claude/CLAUDE.md", own)
     write(home / "house/skills/release/SKILL.md", skill)
 
+    print("# In a throwaway home that has a CLAUDE.md, you install the bundled pack for two agents.")
     run(home, "methodpack install --host claude-code --host codex")
-    run(home, "aegis-doctor activation-mode explicit")
+    print("\n# You have the pack wait until a prompt names it. Its section of CLAUDE.md says so.")
+    run(home, "methodpack activation-mode explicit")
     show(home, ".claude/CLAUDE.md")
 
+    print("\n# A folder with one skill is a pack too.")
     run(home, "methodpack install ./house --host claude-code")
     print("\n# You edit step 1 of the installed skill, while its author adds a step 7.")
     write(home / ".claude/skills/release/SKILL.md", skill.replace("Check item 1.", "Tell the team."))
@@ -44,6 +47,7 @@ def main(home: Path) -> None:
     run(home, "methodpack upgrade house")
     show(home, ".claude/skills/release/SKILL.md")
 
+    print("\n# The skill has both changes. You check the setup, and uninstalling restores CLAUDE.md.")
     run(home, "methodpack doctor")
     run(home, "methodpack uninstall aegis")
     run(home, "methodpack uninstall house")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 END = "--- the command has ended with"
-COST = re.compile(r"\d+ \(~\d+\)")  # It depends on the length of the home's path.
+COST = re.compile(r"\d+ \(~\d+\)")  # Some hosts send paths, whose length varies.
 
 
 @dataclass(frozen=True)

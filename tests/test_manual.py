@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from tests.manual import ROOT, examples, follow, guide
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def parse(page):
