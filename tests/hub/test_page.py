@@ -161,6 +161,11 @@ def test_the_commands_link_leads_to_a_button_that_stops_an_agent_on_another_mach
     assert f"denial priya {mate.name} Bash" in reader.open("audit").text()
     reader.press("release")
     eventually(lambda: agent.runs("ls") == "runs")
+
+    reader.press(f"Brake {mate.name}")
+    eventually(lambda: "Its tool calls are denied" in reader.open("now").text())
+    priya.run("brake", "off")
+    eventually(lambda: "It may not stop" in reader.open("now").text())
     mate.send("end")
 
 

@@ -5,6 +5,7 @@ import signal
 from contextlib import contextmanager
 from html.parser import HTMLParser
 
+import httpx2
 from starlette.testclient import TestClient
 
 from methodpack.page import loopback
@@ -77,6 +78,8 @@ def team_web(shop, *flags):
         try:
             said = process.stdout.readline()
             assert (link := re.fullmatch(r"(http\S+)\n", said)), said + process.stdout.read()
+            # Once it answers, it has its own handler for the signal, which a test run may have ignored.
+            httpx2.head(link[1], trust_env=False, timeout=60)
             yield link[1]
         finally:
             process.send_signal(signal.SIGINT)
