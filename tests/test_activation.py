@@ -225,12 +225,12 @@ def test_a_host_whose_gate_does_not_reach_the_project_scope_is_named(machine):
     profile = 'extends = "claude-code"\n[project]\nskills = [".claude/skills"]\nhooks = false\n'
     write(machine.home / ".config/methodpack/profiles/claude-code.toml", profile)
     machine.run("install", machine.pack(), "--host", "claude-code", "--scope", "project", "--mode", "auto")
-    assert "Having no gate, claude-code" in machine.run("activation-mode", "explicit").out
+    assert "On claude-code, no hook follows" in machine.run("activation-mode", "explicit").out
 
 
 def test_a_pack_without_skills_needs_no_gate(machine):
     machine.run("install", "brake", "--host", "opencode", "--scope", "project", "--mode", "auto")
-    assert "Having no gate" not in machine.run("activation-mode", "explicit").out
+    assert "no hook follows" not in machine.run("activation-mode", "explicit").out
 
 
 @pytest.mark.parametrize(("value", "code"), [("true", 0), ("false", 1)])

@@ -170,3 +170,13 @@ def test_old_conversations_are_forgotten(tmp_path, monkeypatch):
         news_records.write(f"{tmp_path}/told/{number}/pack", b"", None)
     assert len(list(tmp_path.glob("told/*"))) <= 20
     assert (tmp_path / "told/59/pack").exists()
+
+
+def test_rules_that_a_setting_words_differently_are_sent_again_once(machine):
+    machine.run("install", "aegis", "--host=claude-code")
+    start, failing = {"session_id": "one"}, "with a failing test"
+    assert "rules" not in machine.gate().partition("This is the skill")[0]
+    said = str(machine.hooks(payload=start, env={"AEGIS_TDD_MODE": "auto"}))
+    assert (said.count(failing), said.count("take the place of the earlier aegis rules")) == (1, 1)
+    machine.run("attach")
+    assert failing not in str(machine.hooks("UserPromptSubmit", start, {"AEGIS_TDD_MODE": "auto"}))

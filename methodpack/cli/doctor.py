@@ -86,7 +86,8 @@ def _fix(places: Places, words: Sequence[str], dry_run: bool, quiet: bool) -> No
                 refusal(error)
             continue
         if plan.steps and not quiet:
-            say(f"{'Would mend' if dry_run else 'Mended'} at {scope} scope:")
+            what = ":" if changes.visible(plan) else ": methodpack's own files."
+            say(f"{'Would mend' if dry_run else 'Mended'} at {scope} scope{what}")
             (changes.plan_diff if dry_run else changes.summary)(plan)
             for note in plan.notes:
                 say(printable(short(note, places.home), keep="\n"), "yellow")

@@ -57,8 +57,8 @@ def _approval(done: Install, host: Host) -> str:
     if done.own_events(host):
         return f"{host.profile.title} skips these hooks until you approve them; it asks when it starts."
     return (
-        f"{host.profile.title} will ask you to approve our hooks. Packs work without them, "
-        "but only with them does it follow variables, hand-edited configs and `attach`."
+        f"{host.profile.title} will ask you to approve methodpack's hooks. Packs work without them, "
+        "but the hooks are needed for variables, hand-edited configs and `attach` to change the mode."
     )
 
 

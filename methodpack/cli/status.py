@@ -53,8 +53,9 @@ def _say_pack(pack: PackStatus, home: str) -> None:
             line(f"{each.host} cannot: {', '.join(each.cannot)}", "yellow")
         for text in each.advice:
             warnings.setdefault(text, []).append(each.host)
-    for verdict, hosts in verdicts.items():
-        line(f"The mode is {verdict} on {', '.join(hosts)}.")
+    for verdict, hosts in sorted(verdicts.items(), key=lambda each: each[0] == "enforced"):
+        but = ", except as follows" if verdict == "enforced" and warnings else ""
+        line(f"The mode is {verdict} on {', '.join(hosts)}{but}.")
     for text, hosts in warnings.items():
         line(f"{', '.join(hosts)}: {text}", "yellow")
     say()

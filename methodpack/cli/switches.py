@@ -43,7 +43,7 @@ def enable(pack: OnePack, scope: OnlyScope = None, dry_run: DryRun = False, yes:
     """Switch a disabled pack on again, in the mode that it had."""
     plan, done = session.write(lambda plan: switching.enable(plan, pack, scope_filter(scope)), dry_run)
     next_step = changes.next_step(host for each in done for host in each.hosts)
-    session.conclude(plan, f"Enabled {pack}.", next_step, [pack])
+    session.conclude(plan, f"Enabled {pack}." if plan.steps else f"{pack} is enabled.", next_step, [pack])
 
 
 @skill_app.command("enable", epilog="Example: methodpack skill enable aegis:brainstorming")

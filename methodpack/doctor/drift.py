@@ -12,6 +12,7 @@ from methodpack.runtime.places import inside
 from methodpack.storage import Disk, Plan, receipt
 from methodpack.storage.steps import Step
 from methodpack.wanted import Install, in_git
+from methodpack.wanted.hook_code import ONLY_BRAKE
 from methodpack.wanted.launcher import stamp_file
 
 SETTLE = "See `methodpack diff`, then `methodpack resolve PATH --keep-mine` or `--take-new`."
@@ -25,6 +26,7 @@ def in_step(plan: Plan, scope: str, pack: str | None) -> Iterator[Check]:
     launcher = changed.get(plan.draft.real(f"{data}/hook"))
     if plan.draft.real(stamp_file(data)) in changed and not (launcher and launcher.before is None):
         unseen += [f"{data}/lib", f"{data}/hook", f"{data}/interpreters"]
+        unseen += (path for path in changed if path.endswith(f"/{ONLY_BRAKE}"))
         yield Check(
             "files", "warning", "hooks still run the copy of another version of methodpack", AUTOMATIC
         )

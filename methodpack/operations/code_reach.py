@@ -24,7 +24,7 @@ def code_reach(install: Install, host: Host) -> Iterator[Fate]:
     }
     for kind, each in fates.items():
         if each and install.member.choice.no_hooks and any(one.state != "not possible" for one in each):
-            yield Fate(kind, "left out", "its code is not allowed")
+            yield Fate(kind, "left out", "you have not allowed the pack's code")
         elif each:
             yield _together(kind, each)
 

@@ -24,7 +24,6 @@ from methodpack.packs.model import Pack
 from methodpack.reconcile.engine import adopt, reconcile
 from methodpack.reconcile.resolving import require_any
 from methodpack.runtime.activation import MODE
-from methodpack.runtime.places import Places
 from methodpack.storage import Disk, Plan, Policy, Receipt, receipt
 from methodpack.storage.receipt import SIBLING
 from methodpack.wanted import Install
@@ -124,7 +123,7 @@ def _choose(plan: Plan, request: Request) -> tuple[Member, bool]:
         pack, listing = read(*way)
     _refuse_namesake(plan.draft, request, pack, before, source)
 
-    words = request.hosts or before.hosts or _detected(plan.catalog, plan.places, scope)
+    words = request.hosts or before.hosts or _detected(plan, scope)
     profiles = [find_profile(plan.catalog, word) for word in words]
     choice = Choice(
         source=source,
@@ -182,9 +181,12 @@ def _refuse_namesake(disk: Disk, request: Request, pack: Pack, before: Choice, s
         )
 
 
-def _detected(catalog: Catalog, places: Places, scope: str) -> list[str]:
+def _detected(plan: Plan, scope: str) -> list[str]:
+    catalog, places = plan.catalog, plan.places
     hosts = (host_at(find_profile(catalog, name), places, scope) for name in detect(catalog, places))
-    return [host.name for host in hosts if host.layout.skills] or ["generic"]
+    if not (names := [host.name for host in hosts if host.layout.skills]):
+        plan.note("No agent was found, so the skills go where many agents look. Name yours with --host.")
+    return names or ["generic"]
 
 
 def _with_profiles(catalog: Catalog, hosts: Sequence[str], words: Sequence[str]) -> tuple[str, ...]:

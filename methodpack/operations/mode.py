@@ -57,7 +57,7 @@ def _note_overrides(plan: Plan, name: str, scopes: Sequence[str], mode: str) -> 
     for scope in sorted(set(SCOPES) - set(scopes)):
         differs = name in read_choices(disk, scope) and modes.stored(disk, scope, name, {}).mode != mode
         if differs and (gateless := ", ".join(_gateless(plan, scope, name))):
-            plan.note(f"Having no gate, {gateless} still go by the files of {name} at {scope} scope.")
+            plan.note(f"On {gateless}, no hook follows that, so {name} keeps the mode of its {scope} scope.")
 
 
 def _gateless(plan: Plan, scope: str, name: str) -> list[str]:

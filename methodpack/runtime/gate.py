@@ -192,6 +192,7 @@ class Told(NamedTuple):
     rules: bool
     bootstrap: bool
     in_force: bool  # Those have not been set aside.
+    settings: Mapping[str, str] | None = None  # Those for which the rules were worded, if that is known.
 
 
 def stance(places: Places, card: Card) -> Stance:
@@ -208,11 +209,12 @@ def in_files(cards: Mapping[str, Card], scope: str, host: str) -> Told:
     blocks = {wiring["block"] for _, wiring in wirings} - {"none"}
     rules = "full" in blocks
     line = fixed_line(card["pack"], "auto" if rules else "explicit", card["rendered"]) if blocks else ""
+    worded = next((each["rendered"] for each, wiring in wirings if wiring["block"] == "full"), None)
     if card["hosts"][host]["gate"]:
-        return Told("" if rules else line, rules, False, rules)
+        return Told("" if rules else line, rules, False, rules, worded)
     bootstrap = rules or any(wiring.get("news", {}).get("bootstrapped") for _, wiring in wirings)
     agree = len(blocks) == 1 and all(each["rendered"] == card["rendered"] for each, _ in wirings)
-    return Told(line if agree else "", rules, bootstrap, bootstrap)
+    return Told(line if agree else "", rules, bootstrap, bootstrap, worded)
 
 
 def difference(
@@ -222,13 +224,14 @@ def difference(
     pack, wiring = card["pack"], card["hosts"][host]
     line = fixed_line(pack, now.mode, now.settings)
     if now.mode == "auto" or now.required:
-        after = Told(line, True, told.bootstrap or now.mode == "auto", True)
-        rules = "" if told.rules else text_for(card["rules"], now.settings)
+        rules = _reworded(card, told, now) if told.rules else text_for(card["rules"], now.settings)
+        worded = now.settings if rules else told.settings
+        after = Told(line, True, told.bootstrap or now.mode == "auto", True, worded)
         if after == told:
             return "", told
         if now.mode != "auto":
             return fit(rules, "", "", stand_down(pack, now.settings, required=True)), after
-        index = card["index"] if rules and wiring.get("index", True) else ""
+        index = card["index"] if not told.rules and wiring.get("index", True) else ""
         bootstrap = "" if told.bootstrap else read_bootstrap(places, scope, wiring["entry"])
         again = "" if told.in_force else f"The {pack} rules apply again."
         return fit(rules or again, index, bootstrap, closing(pack, card["strict"], now.settings)), after
@@ -240,6 +243,14 @@ def difference(
     if card["strict"] or now.disabled:
         return "", after
     return f"{text_for(card['slim'], now.settings)}\n{line}", after
+
+
+def _reworded(card: Card, told: Told, now: Stance) -> str:
+    """Return the rules again, if the settings have changed their words."""
+    if told.settings is None or settings_key(told.settings) not in card["rules"]:
+        return ""
+    old, new = (text_for(card["rules"], each) for each in (told.settings, now.settings))
+    return "" if old == new else f"These take the place of the earlier {card['pack']} rules.\n\n{new}"
 
 
 def due(places: Places, cards: Mapping[str, Card], scope: str, host: str) -> str:

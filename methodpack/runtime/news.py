@@ -61,7 +61,7 @@ def printed(places: Places, stances: Mapping[str, Stance]) -> None:
             now = stances[pack]
             line = gate.fixed_line(pack, now.mode, now.settings)
             stood_down = heard.told._replace(line=line, in_force=now.required and heard.told.in_force)
-            told = Told(line, True, True, True) if now.mode == "auto" else stood_down
+            told = Told(line, True, True, True, now.settings) if now.mode == "auto" else stood_down
             news_records.write(path, marker, heard._replace(told=told, had_news=True))
 
 
