@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import stat
 import subprocess
@@ -65,6 +66,10 @@ class Machine:
             os.chdir(previous)
         assert code in (None, result.code), f"exit {result.code}\n{result.text}"
         return result
+
+    def follow(self, advice, **options):
+        """Run the first command that a message suggests."""
+        return self.run(*shlex.split(advice.split("`methodpack ")[1].split("`")[0]), **options)
 
     def aegis_doctor(self, *arguments, **options):
         return self.run(*arguments, program=aegis_doctor, **options)

@@ -154,7 +154,7 @@ def test_the_advice_for_the_users_lock_file_works_inside_a_project(machine, lock
     for name, scope in (("joinery", "user"), ("masonry", "project")):
         machine.run("install", machine.pack(name), "--host=claude-code", "--scope", scope)
     path = write(machine.home / ".config/methodpack/packs.lock", lock)
-    advice = machine.run("sync", "--scope=user", "--frozen", code=1).err.split("`")[1]
+    advice = machine.run("sync", "--scope=user", "--frozen", code=1).err
     path.unlink()
-    machine.run(*advice.split()[1:])
+    machine.follow(advice)
     assert "joinery" in path.read_text()

@@ -230,6 +230,9 @@ def test_a_removed_worktree_stops_hiding_files_from_git(machine):
     edit(exclude, "# methodpack:local-gone:end", "/mine\n# methodpack:local-gone:end")
     machine.git("worktree", "remove", machine.root / "gone")
     machine.run("sync", "--check")
+    exclude.chmod(0o444)  # Tidying is no reason for a sync to fail.
+    machine.run("sync")
+    exclude.chmod(0o644)
     machine.run("sync")
     assert "gone" not in read(exclude) and "/mine\n" in read(exclude)
     assert machine.git("status", "--porcelain", cwd=machine.root / "Kept.2") == ""
@@ -242,3 +245,10 @@ def test_an_uninstall_names_no_project_that_is_gone(machine):
     machine.run("disable", "joinery", "--scope=local")
     machine.project.rename(machine.root / "bin")
     assert "switches" not in machine.run("uninstall", "joinery", cwd=machine.home).out
+
+
+def test_the_switches_of_a_host_go_when_the_pack_leaves_it(machine):
+    machine.run("install", machine.pack(), "--host=claude-code", "--host=opencode")
+    machine.run("disable", "joinery", "--scope=local")
+    machine.run("uninstall", "joinery", "--host=opencode")
+    assert (settings(machine)["glue"], (machine.project / ".opencode").exists()) == ("off", False)

@@ -93,7 +93,7 @@ def test_the_releases_dotfiles_are_mended_in_another_home_but_for_hooks_that_wer
     assert [name for name, data in tracked(new).items() if bytes(old.home) in data] == [".codex/hooks.json"]
     assert read(new.home / ".codex/hooks.json") == read(old.home / ".codex/hooks.json")
     new.run("sync", "--check")
-    assert "do nothing here" in said and "do nothing here" in new.run("doctor", code=1).out
+    assert all("do nothing here" in " ".join(each.split()) for each in (said, new.run("doctor", code=1).out))
     assert "codex" not in new.run("brake", "status", "--json").json["hosts"]
 
     new.run(*re.search("`methodpack (sync [^`]+)`", said)[1].split())

@@ -93,6 +93,8 @@ def test_in_a_project_it_is_committed_or_else_hidden_from_git(machine, scope):
     machine.run("install", machine.pack(), *HOSTS, "--scope", scope)
     edit(machine.project / COPIES[1], "Step 2.", "Mine.")
     machine.run("overlay", "save")
+    (saved,) = machine.project.glob(".methodpack/*/joinery/skills/measure/SKILL.md")
+    saved.with_name(".#SKILL.md").symlink_to("emacs@work.1")
     assert ("overlays" in machine.git("status", "--porcelain", "-uall")) == (scope == "project")
     shutil.rmtree(machine.project / ".gemini")
     Machine(machine.root, machine.root / "other home").run("sync", "--allow-source", "../joinery")

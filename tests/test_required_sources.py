@@ -1,7 +1,6 @@
 """Where a required pack comes from, and what a stranger's requirement cannot reach."""
 
 import json
-import shlex
 import shutil
 
 import pytest
@@ -21,10 +20,6 @@ def _online(machine):
 def needing(folder, name, /, **keys):
     table = "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
     return write(plugin(folder, name) / "pack.toml", f'name = "{name}"\n[[requires]]\n{table}').parent
-
-
-def follow(machine, text):
-    machine.run(*shlex.split(text.split("`methodpack ")[1].split("`")[0]))
 
 
 def test_a_remote_pack_cannot_name_a_folder_of_the_home_as_owner_and_repository(machine):
@@ -54,7 +49,7 @@ def test_a_cloned_project_cannot_pull_in_a_folder_of_this_machine(machine, keys)
     for command in ("sync", "upgrade"):
         assert "can lead outside the project" in (err := machine.run(command, code=1).err)
     assert not (machine.project / ".claude/skills/diary").exists()
-    follow(machine, err)
+    machine.follow(err)
     machine.run("sync")
     assert (machine.project / ".claude/skills/diary").exists()
 
@@ -144,7 +139,7 @@ def test_a_chosen_pack_that_lacks_a_host_of_its_user_is_reported(machine):
     out = machine.run("install", pack(machine, "chair", glue=""), *HOST).out
     assert "glue, which is not installed for claude-code" in out
     (finding,) = machine.findings()
-    follow(machine, finding["fix"])
+    machine.follow(finding["fix"])
     assert ("glue" in skills(machine), machine.findings()) == (True, [])
 
 

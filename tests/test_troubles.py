@@ -17,10 +17,6 @@ BOTH = ("--host", "claude-code", "--host", "codex")
 CODE = '[[hooks]]\nevent = "stop"\ncommand = ["true"]\n\n[[servers]]\nname = "ruler"\ncommand = ["cat"]\n'
 
 
-def follow(machine, advice, **options):
-    return machine.run(*shlex.split(re.search(r"`methodpack (.+?)`", advice)[1]), **options)
-
-
 def second(machine, **skills):
     return machine.pack("turning", measure=None, glue=None, **skills)
 
@@ -79,7 +75,7 @@ def test_a_lost_pack_blocks_no_other(lost):
 
 def test_a_lost_pack_is_removed_by_the_doctors_advice(lost):
     (fix,) = (each["fix"] for each in lost.findings() if "joinery at" in each["detail"])
-    follow(lost, fix.rpartition("To do without it")[2])
+    lost.follow(fix.rpartition("To do without it")[2])
     assert {path.name for path in ours(lost)} == set()
     assert not list(lost.home.rglob("measure")) + list(lost.project.rglob("measure"))
 
@@ -142,7 +138,7 @@ def test_a_damaged_store_is_set_aside_and_rebuilt(machine, damage):
     write(store, damage(store.read_bytes()))
     machine.run("gate-check", code=1)
     assert [each["name"] for each in machine.findings()] == ["journal"]
-    follow(machine, machine.run("sync", code=1).err)
+    machine.follow(machine.run("sync", code=1).err)
     assert len(list(store.parent.glob("store.db.damaged-*"))) == 1
     edit(skill(machine), "Step 1.", "Mine.")
     machine.pack(measure=numbered(13))
@@ -155,7 +151,7 @@ def test_the_advice_of_a_check_ends_the_drift(machine):
     (machine.project / ".claude/commands/aegis/on.md").unlink()
     out = machine.run("sync", "--check", code=1).out
     assert ("mends all but the edits" in out, ".prettierignore: AGENTS.md" in out) == (True, True)
-    follow(machine, out)
+    machine.follow(out)
     machine.run(*shlex.split(re.search(r"(?m)^  methodpack (resolve .*)", out)[1]))
     machine.run("sync", "--check")
 
@@ -181,7 +177,7 @@ def test_files_that_git_ignores_are_named_at_install_and_in_a_clone(machine):
     mate = Machine(machine.root, machine.root / "other home", machine.root / "clone")
     out = mate.run("sync", "--check", code=1).out
     assert ".gitignore:1: .claude/" in out
-    follow(mate, out)
+    mate.follow(out)
     mate.run("sync", "--check")
 
 
@@ -194,7 +190,7 @@ def test_dotfiles_alone_are_not_an_install(machine, through_git):
     new.run("install", "--scope", "project", "--host", "codex")
     (found,) = (each for each in new.run("status", "--json").json["packs"] if each["name"] == "joinery")
     assert (found["hosts"], found["problem"][:13]) == ([], "Not installed")
-    follow(new, found["problem"])
+    new.follow(found["problem"])
     assert BOOTSTRAP in new.gate()
 
 

@@ -62,7 +62,9 @@ def _names(disk: Disk, scope: str, trail: Sequence[str]) -> Iterator[str]:
         disk.confine(scope, top)
     yield from disk.files_below(top)
     for parent, folders, files in os.walk(top):
-        for path in (slashed(os.path.join(parent, name)) for name in (*folders, *files) if not is_junk(name)):
+        # Emacs marks a file that it has open with a dead link of such a name.
+        names = (each for each in (*folders, *files) if not (is_junk(each) or each.startswith(".#")))
+        for path in (slashed(os.path.join(parent, name)) for name in names):
             # A dead link may lead to a folder that is about to be made.
             if os.path.islink(path) and not os.path.isfile(path):
                 if scope != "user" or any(inside(disk.real(each), disk.real(path)) for each in trail):

@@ -10,7 +10,7 @@ from methodpack.intent import modes
 from methodpack.intent.choices import Choice, read_choices, write_choice
 from methodpack.operations.choose import rechoose
 from methodpack.operations.dependencies import refuse_if_needed, tidy
-from methodpack.operations.local_switches import adopt_switches, forget_switches
+from methodpack.operations.local_switches import adopt_switches, forget_switches, refresh_switches
 from methodpack.operations.queries import installed
 from methodpack.reconcile.engine import adopt, reconcile, strangers
 from methodpack.storage import Plan, Policy
@@ -33,6 +33,7 @@ def uninstall(plan: Plan, pack: str, scope: str | None, hosts: Sequence[str], pu
             raise Refusal(f"{pack} is not installed for {name}", hint)
     if current:
         rechoose(plan, scope, [pack], lambda member: replace(member.choice, hosts=tuple(current.values())))
+        refresh_switches(plan, [pack])
         return scope
     _remove(plan, scope, [pack], purge)
     return scope

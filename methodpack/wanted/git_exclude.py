@@ -90,7 +90,12 @@ def without_removed_worktrees(disk: Disk) -> dict[str, str]:
             for part in (each for each in written if each.address.tag in gone):
                 if disk.real(part.path) == disk.real(path):
                     text = _without(text, part)
-    return {path: text} if text != before else {}
+    return {path: text} if text != before and _is_writable(disk.real(path)) else {}
+
+
+def _is_writable(path: str) -> bool:
+    """Tell whether the file can be replaced. Agents' sandboxes often make .git read-only."""
+    return bool(os.stat(path).st_mode & 0o222) and os.access(os.path.dirname(path), os.W_OK)
 
 
 def _without(text: str, part: Part) -> str:
