@@ -1,6 +1,7 @@
 """`make bench-hub`: print the hub's figures as Markdown."""
 
 import argparse
+import gc
 import os
 import sys
 from pathlib import Path
@@ -22,6 +23,7 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--agent-mail", type=Path, metavar="PYTHON", help="one that has mcp-agent-mail")
     options = parser.parse_args()
+    gc.disable()  # Or the pauses of this process would count as the hub's.
     parts, people, seconds = options.only or PARTS, options.people, options.seconds
     print(f"{os.cpu_count()} processors, with a load average of {os.getloadavg()[0]:.1f} at the start.\n")
     with TemporaryDirectory() as scratch:

@@ -129,7 +129,8 @@ async def drive(machines: Sequence[SimulatedMachine], step: Step, seconds: int) 
         nonlocal failures
         for due in (start + place / len(machines) + second for second in range(seconds)):
             await asyncio.sleep(due - time.monotonic())
-            if await step(machine):
+            # Under overload, what is far behind counts as failed, so that the run still ends in time.
+            if time.monotonic() - due < PATIENCE and await step(machine):
                 taken.append(time.monotonic() - due)
             else:
                 failures += 1

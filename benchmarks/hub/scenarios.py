@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import uvloop
+
 from benchmarks.hub import load
 from benchmarks.hub.load import SimulatedMachine
 from benchmarks.hub.server import ServedHub, processor_seconds
@@ -28,8 +30,8 @@ class CrashOutcome(NamedTuple):
 def crowd(hub: ServedHub, people: int, projects: int, name: str = "project") -> list[SimulatedMachine]:
     names = [f"{name}-{number % projects}" for number in range(people)]
     machines = [SimulatedMachine(hub.port, *each) for each in zip(names, hub.admit(names), strict=True)]
-    asyncio.run(load.settle(machines))
-    asyncio.run(load.drive(machines, SimulatedMachine.work, 2))  # Connections and plans are made here.
+    uvloop.run(load.settle(machines))
+    uvloop.run(load.drive(machines, SimulatedMachine.work, 2))  # Connections and plans are made here.
     return machines
 
 
@@ -42,7 +44,7 @@ def steady(hub: ServedHub, cluster: Cluster, people: int, seconds: int, history:
             delivered = sum(each.delivered for each in machines)
             return [delivered, processor_seconds(hub.process.pid), processor_seconds(postmaster)]
 
-        before, timings = totals(), asyncio.run(load.drive(machines, step, seconds))
+        before, timings = totals(), uvloop.run(load.drive(machines, step, seconds))
         facts, ours, theirs = (
             (new - old) / len(timings.seconds) for old, new in zip(before, totals(), strict=True)
         )
@@ -58,7 +60,7 @@ def steady(hub: ServedHub, cluster: Cluster, people: int, seconds: int, history:
     yield row("The empty route, `/livez`", machines, SimulatedMachine.ping)
     yield row(f"{people} people in {PROJECTS} projects", machines, SimulatedMachine.work)
     hub.add_history(history, PROJECTS)
-    asyncio.run(load.settle(machines))
+    uvloop.run(load.settle(machines))
     yield row(f"The same with {history:,} more facts stored", machines, SimulatedMachine.work)
     yield row(f"{people} people in one project", crowd(hub, people, 1, "whole"), SimulatedMachine.work)
 
@@ -81,5 +83,5 @@ def crashes(hub: ServedHub, cluster: Cluster, people: int, seconds: int) -> Cras
         await load.settle(machines)
         return failures
 
-    failures = asyncio.run(story())
+    failures = uvloop.run(story())
     return CrashOutcome(sum(len(each.written) for each in machines), failures, *load.tally(machines))

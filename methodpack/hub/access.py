@@ -67,13 +67,9 @@ def caller_at(connection: Connection, machine: str) -> Caller:
     return _caller(row)
 
 
-def revoked() -> HubRefusal:
-    return HubRefusal(401, "this machine's access to the hub has been revoked", REJOIN)
-
-
 def _caller(row: Row[tuple[object, ...]]) -> Caller:
     if row.is_revoked:
-        raise revoked()
+        raise HubRefusal(401, "this machine's access to the hub has been revoked", REJOIN)
     return Caller(
         row.id, row.person, row.project, row.role == ADMIN, row.key, row.issued, row.wrote, row.head
     )

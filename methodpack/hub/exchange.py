@@ -3,12 +3,9 @@
 import time
 from collections.abc import Iterator
 
-from sqlalchemy import bindparam
-
-from methodpack.hub import access, ledger, reading, writing
+from methodpack.hub import ledger, reading, writing
 from methodpack.hub.access import Caller
 from methodpack.hub.database import HubDatabase
-from methodpack.hub.schema import machines
 from methodpack.team import DAY
 from methodpack.team.facts import SharedHandoff, TeamFact
 from methodpack.team.hub_facts import SENT_KINDS
@@ -16,11 +13,6 @@ from methodpack.team.link import checking, clocks
 from methodpack.team.link.wire import Delivered, News, Offer, Returned
 
 ROTATE_AFTER = 30 * DAY
-_WROTE = (
-    machines.update()
-    .where(machines.c.id == bindparam("machine"), ~machines.c.is_revoked)
-    .values(wrote=ledger.at_least_the_clock(machines.c.wrote))
-)
 
 
 def exchange(database: HubDatabase, caller: Caller, offer: Offer) -> News:
@@ -32,13 +24,11 @@ def exchange(database: HubDatabase, caller: Caller, offer: Offer) -> News:
     head, end, wrote, returned = caller.head, caller.head, caller.wrote, list[Returned]()
     if offer.parcels:
         checked, returned = _checked(caller, offer, now)
-        with database.writing() as connection:
-            wrote = int(now * 10**6)
-            if not connection.execute(_WROTE, {"machine": caller.machine, "clock": wrote}).rowcount:
-                raise access.revoked()
-            with ledger.within(database, connection, caller.project) as facts:
-                returned += _stored(facts, caller, checked)
-        head, end = facts.former_head, facts.head
+        opener = ledger.opened if any(map(writing.needs_others, checked.values())) else ledger.only_to_store
+        with opener(database, caller.project, caller.machine) as facts:
+            returned += _stored(facts, caller, checked)
+        if facts.numbers:
+            head, end, wrote = facts.numbers[0] - 1, facts.numbers[-1], facts.clock
     found, reached = list[Delivered](), head
     if cursor < head:
         with database.reading() as connection:

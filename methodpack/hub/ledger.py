@@ -1,8 +1,8 @@
 """Writing a project's facts, one writer at a time.
 
 A writer holds its project's row until it commits, so numbers become visible in their order, and a reader's
-cursor cannot pass a fact that commits late. Projects do not wait for each other. A transaction that also
-changes machines does that first, so no two can wait for each other.
+cursor cannot pass a fact that commits late. Projects do not wait for each other. A writer that also changes
+a machine takes the project first, so no two can wait for each other.
 """
 
 import time
@@ -11,8 +11,9 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import BigInteger, Column, ColumnElement, Connection, bindparam, case, select, text
+from sqlalchemy import Connection, bindparam, select
 
+from methodpack.hub import appending
 from methodpack.hub.database import HubDatabase
 from methodpack.hub.schema import facts, projects
 from methodpack.team.facts import TaskOutcome, TaskTake, TeamFact
@@ -22,50 +23,25 @@ from methodpack.team.link.wire import MAX_FACT
 
 Kind = TypeVar("Kind", bound=TeamFact)
 
-BLOCK = 256  # Numbers that a writer takes at once. One statement then both locks the row and moves the head.
-
-
-def at_least_the_clock(column: Column[int]) -> ColumnElement[int]:
-    """Return the greater of a column and the parameter `clock`. The two databases name that differently."""
-    clock = bindparam("clock", type_=BigInteger)
-    return case((column > clock, column), else_=clock)
-
-
-# From the clock, so that numbers stay above every reader's cursor after a backup is restored.
-_TAKE_BLOCK = (
-    projects.update()
-    .where(projects.c.name == bindparam("project"))
-    .values(head=at_least_the_clock(projects.c.head) + BLOCK)
-    .returning(projects.c.head)
-)
-_OF_KIND = select(facts.c.body).where(
-    facts.c.project == bindparam("project"), facts.c.kind == bindparam("kind")
-)
+_LOCK = select(projects.c.head).where(projects.c.name == bindparam("project")).with_for_update(key_share=True)
+_IN_PROJECT = facts.c.project == bindparam("project")
+_OF_KIND = select(facts.c.body).where(_IN_PROJECT, facts.c.kind == bindparam("kind"))
 _BY = {name: _OF_KIND.where(facts.c[name] == bindparam("value")) for name in ("id", "task", "machine")}
 _AUTHORS = select(facts.c.kind, facts.c.id, facts.c.person).where(
-    facts.c.project == bindparam("project"), facts.c.id.in_(bindparam("ids", expanding=True))
-)
-# Both databases read this as it is, whereas SQLAlchemy has a separate upsert for each.
-_UPSERT = text(
-    f"INSERT INTO facts ({', '.join(facts.c.keys())}) VALUES (:{', :'.join(facts.c.keys())})"
-    " ON CONFLICT (project, id, kind) DO UPDATE SET "
-    + ", ".join(f"{each.name} = excluded.{each.name}" for each in facts.c if not each.primary_key)
-    + " WHERE facts.person = excluded.person AND facts.version < excluded.version"
+    _IN_PROJECT, facts.c.id.in_(bindparam("ids", expanding=True))
 )
 
 
 class ProjectLedger:
-    """One project's facts, within a transaction that has them to itself."""
+    """One project's facts, as one machine or the hub itself adds to them."""
 
-    def __init__(self, connection: Connection, project: str, retention: float | None) -> None:
-        self.connection, self.project, self.retention = connection, project, retention
+    def __init__(self, connection: Connection, project: str, machine: str, retention: float | None) -> None:
+        self.connection, self.project, self.machine, self.retention = connection, project, machine, retention
         self.now = time.time()
-        self.foreign: set[tuple[str, str]] = (
-            set()
-        )  # The kinds and ids that turned out to be another person's.
-        self._pending: list[dict[str, Any]] = []
-        self._take_block()
-        self.former_head = self._last  # Every other writer's facts are committed, and lie at or below it.
+        self.clock = int(self.now * 10**6)
+        self.numbers = range(0)  # Those that it has taken. Every fact below them is committed.
+        self.foreign: set[tuple[str, str]] = set()  # The kinds and ids that proved to be another person's.
+        self._pending: dict[tuple[str, str], dict[str, Any]] = {}
 
     def get(self, kind: type[Kind], identity: str) -> Kind | None:
         """Return a fact even if it is withdrawn."""
@@ -77,20 +53,19 @@ class ProjectLedger:
     def of_machine(self, kind: type[Kind], machine: str) -> list[Kind]:
         return self._select(kind, "machine", machine)
 
-    def store(self, fact: TeamFact, machine: str = "", audience: str = "") -> None:
+    def store(self, fact: TeamFact, audience: str = "") -> None:
         """Store a fact, unless it is another person's or no later than the one that is there."""
         if len(body := msgspec.json.encode(fact.as_json())) > MAX_FACT:
             raise UnfitFact(f"it is over {MAX_FACT // 2**10} KB")
-        if self._last == self.head:
-            self._take_block()
-        self._last += 1
-        row = {
+        key = (type(fact).__name__, fact.id)
+        if key in self._pending and self._pending[key]["version"] >= fact.version:
+            return
+        self._pending[key] = {
             "project": self.project,
             "id": fact.id,
             "kind": type(fact).__name__,
-            "number": self._last,
             "person": fact.person,
-            "machine": machine,
+            "machine": self.machine,
             "audience": audience,
             "task": fact.task if isinstance(fact, TaskTake | TaskOutcome) else None,
             "version": fact.version,
@@ -99,30 +74,28 @@ class ProjectLedger:
             "expires": self._expiry(fact),
             "body": body.decode(),
         }
-        self._pending.append(row)
-
-    def flush(self) -> None:
-        """Write the stored facts, all in one round trip."""
-        rows, self._pending = self._pending, []
-        if rows and self.connection.execute(_UPSERT, rows).rowcount < len(rows):
-            found = self.connection.execute(
-                _AUTHORS, {"project": self.project, "ids": [row["id"] for row in rows]}
-            )
-            authors = {(kind, name): person for kind, name, person in found}
-            keyed = (((row["kind"], row["id"]), row["person"]) for row in rows)
-            self.foreign |= {key for key, person in keyed if authors.get(key, person) != person}
 
     def put(self, fact: Kind, audience: str = "") -> Kind:
         """Store a fact of the hub's own making as a new version, and return that."""
         old = self.get(type(fact), fact.id)
         fact = fact.but(version=max(old.version + 1 if old else 0, int(self.now * 1000)))
-        self.store(fact, audience=audience)
+        self.store(fact, audience)
         return fact
 
-    def _take_block(self) -> None:
-        values = {"project": self.project, "clock": int(self.now * 10**6)}
-        self.head = int(self.connection.execute(_TAKE_BLOCK, values).scalar_one())
-        self._last = self.head - BLOCK
+    def flush(self) -> None:
+        rows, self._pending = self._pending, {}
+        if not rows:
+            return
+        head, stored = appending.append(
+            self.connection, self.project, self.machine, self.clock, [*rows.values()]
+        )
+        self.numbers = range(self.numbers.start or head - len(rows) + 1, head + 1)
+        if stored < len(rows):
+            found = self.connection.execute(
+                _AUTHORS, {"project": self.project, "ids": [name for _, name in rows]}
+            )
+            authors = {(kind, name): person for kind, name, person in found}
+            self.foreign |= {key for key in rows.keys() & authors if rows[key]["person"] != authors[key]}
 
     def _select(self, kind: type[Kind], column: str, value: str) -> list[Kind]:
         self.flush()
@@ -136,13 +109,24 @@ class ProjectLedger:
 
 
 @contextmanager
-def within(database: HubDatabase, connection: Connection, project: str) -> Iterator[ProjectLedger]:
-    ledger = ProjectLedger(connection, project, database.settings.retention)
-    yield ledger
+def within(
+    database: HubDatabase, connection: Connection, project: str, machine: str = ""
+) -> Iterator[ProjectLedger]:
+    """Yield the ledger, which the connection's transaction has to itself from now on."""
+    connection.execute(_LOCK, {"project": project})
+    yield (ledger := ProjectLedger(connection, project, machine, database.settings.retention))
     ledger.flush()
 
 
 @contextmanager
-def opened(database: HubDatabase, project: str) -> Iterator[ProjectLedger]:
-    with database.writing() as connection, within(database, connection, project) as ledger:
+def opened(database: HubDatabase, project: str, machine: str = "") -> Iterator[ProjectLedger]:
+    with database.writing() as connection, within(database, connection, project, machine) as ledger:
         yield ledger
+
+
+@contextmanager
+def only_to_store(database: HubDatabase, project: str, machine: str) -> Iterator[ProjectLedger]:
+    """Yield a ledger for a writer that looks nothing up. PostgreSQL then needs no transaction."""
+    with database.writing() if database.is_sqlite else database.reading() as connection:
+        yield (ledger := ProjectLedger(connection, project, machine, database.settings.retention))
+        ledger.flush()

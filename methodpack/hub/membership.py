@@ -3,7 +3,6 @@
 import secrets
 import time
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, text
@@ -87,7 +86,7 @@ def join(database: HubDatabase, application: Application) -> Admission:
 def rotate(database: HubDatabase, caller: Caller, rotation: Rotation) -> Admission:
     """Give this machine a new token, whose first use ends the old one, and register its signing key."""
     token = access.new_secret("mpt")
-    with database.writing() as connection:
+    with database.writing() as connection, ledger.within(database, connection, caller.project):
         # If the last successor was never used, its reply was lost, and the caller still has the one before.
         former = func.coalesce(machines.c.former_token, machines.c.token)
         change = {"token": access.digest(token), "former_token": former, "issued": time.time()}
@@ -100,8 +99,8 @@ def rotate(database: HubDatabase, caller: Caller, rotation: Rotation) -> Admissi
 
 def leave(database: HubDatabase, caller: Caller) -> Done:
     """End this machine's token, with its conversations, claims and hold on any task."""
-    with database.writing() as connection:
-        _dismiss(database, connection, [JoinedMachine(caller.machine, caller.project, 0)])
+    with ledger.opened(database, caller.project) as project:
+        _dismiss(project, caller.machine)
     return Done()
 
 
@@ -115,7 +114,9 @@ def revoke(database: HubDatabase, name: str, machine: str = "") -> list[str]:
             connection.execute(invitations.delete().where(invitations.c.person == name))
             connection.execute(members.update().where(members.c.name == name).values(role=MEMBER))
             joined = _member(connection, name).machines  # With any that has spent an invitation meanwhile.
-        _dismiss(database, connection, joined)
+        for each in joined:
+            with ledger.within(database, connection, each.project) as project:
+                _dismiss(project, each.id)
     return [each.id for each in joined]
 
 
@@ -157,15 +158,8 @@ def _announce(database: HubDatabase, connection: Connection, machine: str, token
     return Admission(token, machine, caller.person, ADMIN if caller.is_admin else MEMBER)
 
 
-def _dismiss(database: HubDatabase, connection: Connection, joined: Sequence[JoinedMachine]) -> None:
-    theirs = machines.c.id.in_([each.id for each in joined])
-    connection.execute(machines.update().where(theirs).values(is_revoked=True))
-    for each in joined:
-        with ledger.within(database, connection, each.project) as project:
-            _end_facts(project, each.id)
-
-
-def _end_facts(project: ProjectLedger, machine: str) -> None:
+def _dismiss(project: ProjectLedger, machine: str) -> None:
+    project.connection.execute(machines.update().where(machines.c.id == machine).values(is_revoked=True))
     if teammate := project.get(Teammate, machine):
         project.put(teammate.but(withdrawn=True))
     for kind, ending in _ENDINGS.items():

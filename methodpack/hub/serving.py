@@ -1,5 +1,6 @@
 """Running the hub: one listening socket, and workers that a supervisor replaces when they die or hang."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -82,7 +83,9 @@ def _application(settings: HubSettings) -> Any:
     from methodpack.hub import app  # The supervisor has no use for it.
 
     threading.Thread(target=_follow_supervisor, daemon=True).start()
-    return app.create(settings)
+    made = app.create(settings)
+    gc.freeze()  # A full collection would go through all the libraries, and hold up every request meanwhile.
+    return made
 
 
 def _follow_supervisor() -> None:

@@ -27,6 +27,11 @@ class Overruled(UnfitFact):
     """A take or an outcome came second."""
 
 
+def needs_others(fact: TeamFact) -> bool:
+    """Tell whether `accept` looks other facts up for this one."""
+    return isinstance(fact, TaskTake | TaskOutcome | ReadReceipt)
+
+
 def accept(facts: ProjectLedger, caller: Caller, fact: TeamFact) -> None:
     """Store a machine's fact unless it has expired, or raise `UnfitFact`."""
     if fact.person != caller.person:
@@ -34,7 +39,7 @@ def accept(facts: ProjectLedger, caller: Caller, fact: TeamFact) -> None:
     if isinstance(fact, TaskTake | TaskOutcome):
         _judge(facts, fact)
     if fact.expires() > facts.now:
-        facts.store(fact, caller.machine, _audience(facts, fact))
+        facts.store(fact, _audience(facts, fact))
 
 
 def post(

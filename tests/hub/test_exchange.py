@@ -105,6 +105,7 @@ def test_a_cursor_does_not_pass_a_fact_that_commits_late(site, peer):
     with site.opened() as database, ThreadPoolExecutor() as pool:
         with ledger.opened(database, priya.project) as facts:
             facts.put(TeamDecision(id="late", text="Late", time=facts.now, **fields))
+            facts.flush()
             second = pool.submit(priya.send, "TeamDecision", text="Quick")
             time.sleep(0.3)
             seen = omar.exchange()["facts"]
