@@ -5,12 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import pytest
+from sqlalchemy import event
 
 from methodpack.handoff import envelope
 from methodpack.handoff.record import Record, Work
-from methodpack.hub import ledger
+from methodpack.hub import access, exchange, ledger
 from methodpack.team import DAY, HOUR
 from methodpack.team.facts import TeamDecision
+from methodpack.team.link.wire import Offer
+from tests.hub.site import Site
 
 
 def texts(facts):
@@ -136,6 +139,14 @@ def test_a_reader_gets_each_of_many_writers_facts_once_and_in_order(peer):
     assert len(reader.sees("TeamDecision")) == 800, "in more than one reply"
 
 
+def test_large_facts_come_in_replies_of_a_bounded_size(peer):
+    priya, omar = peer("priya"), peer("omar")
+    for number in range(12):
+        priya.send("TaskTake", task=f"t{number}", number=1, steps=[["x" * 4000, True]] * 30)
+    first = omar.exchange()
+    assert (first["has_more"], len(str(first)) < 1.2 * 2**20, len(omar.sees("TaskTake"))) == (True, True, 12)
+
+
 def test_a_task_has_one_holder_until_it_is_returned_or_its_conversation_is_gone(peer):
     takers = [peer(name) for name in "abcdef"]
     takers[0].send("QueuedTask", id="paint", title="Paint", priority=3)
@@ -171,3 +182,32 @@ def test_a_handoff_is_taken_only_in_its_shared_form_with_its_machines_signature(
     assert "altered" in priya.send("SharedHandoff", **good | {"record": good["record"] | {"branch": "x"}})
     assert "quotes" in priya.send("SharedHandoff", **signed(priya.key, request="My own words"))
     assert len(omar.sees("SharedHandoff")) == 1
+
+
+def test_sqlite_takes_as_many_steps_for_an_exchange_whatever_it_stores(tmp_path):
+    """`make bench-hub` measures that on PostgreSQL."""
+    history = """
+        WITH RECURSIVE each (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM each WHERE n < 20000)
+        INSERT INTO facts SELECT 'shop', n, iif(n % 2, 'TaskTake', 'TeamMessage'), n, 'omar', '', '',
+            iif(n % 2, n, NULL), 1, 0, 1, 8e9, '{}' FROM each"""
+    with Site(tmp_path) as site, site.serve().opened() as database:
+        priya, steps = site.peer("priya", "shop"), []
+        database.engine.dispose()
+        event.listen(
+            database.engine, "connect", lambda raw, _: raw.set_progress_handler(lambda: steps.append(1), 1)
+        )
+
+        def cost(name):
+            parcels = [
+                priya.parcel("TaskTake", task=name, number=1),
+                priya.parcel("ReadReceipt", of=name, state="read"),
+            ]
+            offer = {"clock": time.time(), "cursor": priya.exchange()["cursor"], "parcels": parcels}
+            steps.clear()
+            caller = database.first(lambda connection: access.caller_of(connection, priya.token))
+            assert not exchange.exchange(database, caller, msgspec.convert(offer, Offer)).returned
+            return len(steps)
+
+        before = cost("paint")
+        site.sql(history)
+        assert 100 < cost("sand") < 1.1 * before
