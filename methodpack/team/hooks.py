@@ -20,6 +20,7 @@ from methodpack.team import (
     failures,
     guard,
     identity,
+    joins,
     roster,
     shortcuts,
     wording,
@@ -89,7 +90,7 @@ def on_start(event: Event, places: Places, store: FactStore) -> Reply:
         _set_briefed(board, True)
         if source == "compact":
             return {"context": briefing.opening(board, digest.BRIEF)}
-        return {"context": _digest(board, last_seen if source == "resume" else 0)}
+        return {"context": _digest(board, places, last_seen if source == "resume" else 0)}
 
 
 @_hook
@@ -101,9 +102,9 @@ def on_prompt(event: Event, places: Places, store: FactStore) -> Reply:
         activity.prompted(board, payloads[0]["prompt"])
         _look_around(board, places, is_digest=not (before and before.prompts and not before.ended))
         if not _set_briefed(board, True):
-            return {"context": _digest(board, 0)}
+            return {"context": _digest(board, places, 0)}
         if before and before.ended and before.prompts:  # Most hosts send no start event on resuming.
-            return {"context": _digest(board, before.time)}
+            return {"context": _digest(board, places, before.time)}
         return {"context": briefing.inbox(board)}
 
 
@@ -212,9 +213,10 @@ def _last_seen(event: Event, places: Places, store: FactStore) -> float:
     return each.time if (each := _previous(event, places, store)) else 0
 
 
-def _digest(board: Board, last_seen: float) -> str:
+def _digest(board: Board, places: Places, last_seen: float) -> str:
     """Return it, with a last line if the hub's news is old. A hub's refusal is always told."""
-    standing, line = board.store.get(HubContact, board.desk.project), ""
+    is_joined, line = joins.of_project(places, board.desk.project), ""
+    standing = board.store.get(HubContact, board.desk.project) if is_joined else None
     if standing and standing.is_shut_out():
         line = (
             f'methodpack: nothing is shared with the team: "{standing.error}". `methodpack doctor` says more.'

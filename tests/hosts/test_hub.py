@@ -84,7 +84,7 @@ def test_every_moment_crosses_a_hub_with_an_outage_in_the_middle(tmp_path: Path)
 
         site.kill()
         script = [
-            Shell(f"{CLI} team notify priya DURING-THE-OUTAGE; sleep 4"),
+            Shell(f"{CLI} team notify priya DURING-THE-OUTAGE; {AWAIT.format('failures.:2')}"),
             *[writing("codex", omar.project / "vault/gold.txt", "mine\n")] * 2,
             Reply("Done: the vault."),
         ]

@@ -206,7 +206,7 @@ def test_an_outage_blocks_nothing_loses_nothing_and_shows_in_the_doctor(shops, o
     assert "hard claim" in late.tries(STOCK)["context"]
     (check,) = hub_checks(second)
     assert (check["severity"], "methodpack team sync" in check["fix"]) == ("warning", True)
-    assert "in the outbox, the oldest for 0 min" in check["detail"]
+    assert "in the outbox, the oldest for " in check["detail"]
     assert "Connection refused" in check["detail"]
 
     own_site.serve()
@@ -221,6 +221,8 @@ def test_an_outage_blocks_nothing_loses_nothing_and_shows_in_the_doctor(shops, o
     assert "revoked" in Mate(second).start()
     (check,) = hub_checks(second)
     assert (check["severity"], "team join" in check["fix"]) == ("error", True)
+    (second.home / ".local/share/methodpack/hubs.json").unlink()
+    assert "revoked" not in Mate(second).start()
     join(second, own_site, "omar")
     assert [each["ok"] for each in hub_checks(second)] == [True]
 

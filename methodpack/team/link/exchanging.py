@@ -32,8 +32,10 @@ class HubExchange:
     def standing(self) -> contact.HubContact:
         return contact.of(self.store, self.join.project, self.join.machine)
 
-    def note(self, **changes: object) -> contact.HubContact:
-        return contact.note(self.store, self.join.project, self.join.machine, time.time(), **changes)
+    def note(self, **changes: object) -> None:
+        with self.store:
+            if self._as_saved():
+                contact.note(self.store, self.join.project, self.join.machine, time.time(), **changes)
 
     def has_waiting(self) -> bool:
         return any(outbox.waiting(self.store, self.join, self.standing.sent))
@@ -94,20 +96,13 @@ class HubExchange:
         try:
             news = client.call(self.join, "POST", "/v1/exchange", offer, News, self.patience)
         except HubRefusal as refusal:
-            latest = joins.of_project(self.places, self.join.project)
-            if (
-                refusal.status != 401
-                or not latest
-                or latest.machine != self.join.machine
-                or latest == self.join
-            ):
+            if refusal.status != 401 or not (latest := self._as_saved()) or latest.token == self.join.token:
                 raise
             self.join = latest  # Another process has rotated the token.
             return self._request(facts)
         now = time.time()
         with self.store:
-            latest = joins.of_project(self.places, self.join.project)
-            if not latest or latest.machine != self.join.machine:
+            if not self._as_saved():
                 raise Refusal("this machine has left the hub meanwhile", "Run the command again.")
             fresh, problems = intake.merge(self.store, self.join, news, now)
             consequences.welcome(self.store, self.join, fresh)
@@ -119,6 +114,11 @@ class HubExchange:
                 # If this reply has overtaken a later one, some facts come twice, which does no harm.
                 self.note(cursor=news.cursor, wrote=news.wrote)
         return news
+
+    def _as_saved(self) -> Join | None:
+        """Return the join as it is now, or None if the user has left or joined anew."""
+        saved = joins.of_project(self.places, self.join.project)
+        return saved if saved and saved.machine == self.join.machine else None
 
     def _complain(self, problem: str) -> None:
         self.problems.append(problem)
