@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from methodpack.hub import api, operations, page, retention
-from methodpack.hub.database import HubDatabase, cause_of
+from methodpack.hub.database import HubDatabase, cause_of, failure_of
 from methodpack.hub.limits import RateLimit
 from methodpack.hub.settings import HubSettings
 from methodpack.team import MINUTE
@@ -60,8 +60,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
     elif isinstance(error, ClientDisconnect):
         refusal = HubRefusal(400, "the request was cut short")
     else:
-        log.error("The database failed: %s", cause_of(error))
-        refusal = HubRefusal(503, "the hub cannot use its database", "Tell its operator if that lasts.")
+        refusal = failure_of(error)
     route = getattr(request.scope.get("route"), "path", "")
     client = request.client.host if request.client else ""
     log.warning(

@@ -25,7 +25,8 @@ def put_on(database: HubDatabase, caller: Caller, wish: BrakeWish) -> Done:
         if caller.is_admin or not (old and old.by_admin):
             facts.put(
                 RemoteBrake(
-                    id=_name(wish),
+                    # A machine keeps all its projects' facts in one store, where ids must differ.
+                    id=old.id if old else identity.digest(caller.project, wish.whose, wish.conversation),
                     project=caller.project,
                     person=wish.whose,
                     time=facts.now,
@@ -53,9 +54,7 @@ def lift(database: HubDatabase, caller: Caller, wish: BrakeWish) -> Done:
 def _standing(facts: ProjectLedger, caller: Caller, wish: BrakeWish) -> RemoteBrake | None:
     if wish.whose != caller.person and not caller.is_admin:
         raise HubRefusal(403, "only an administrator can brake other people's agents", "Send them a message.")
-    found = facts.get(RemoteBrake, _name(wish))
-    return found if found and not found.withdrawn else None
-
-
-def _name(wish: BrakeWish) -> str:
-    return identity.digest(wish.whose, wish.conversation)
+    found = reading.standing(facts.connection, caller, RemoteBrake)
+    return next(
+        (one for one in found if (one.person, one.conversation) == (wish.whose, wish.conversation)), None
+    )

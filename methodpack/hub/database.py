@@ -1,5 +1,6 @@
 """Opening SQLite or PostgreSQL, and bringing its schema up to date. All that differs between them is here."""
 
+import logging
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from methodpack.errors import Refusal
 from methodpack.hub import schema
 from methodpack.hub.settings import HubSettings
 from methodpack.runtime import private
+from methodpack.team.link.wire import HubRefusal
 
 T = TypeVar("T")
 CONNECTIONS = 8  # Of each worker.
@@ -130,6 +132,12 @@ def opened(settings: HubSettings) -> Iterator[HubDatabase]:
 def cause_of(error: Exception) -> str:
     """Return the driver's first line. The later ones can quote a row."""
     return str(error.orig if isinstance(error, DBAPIError) else error).strip().partition("\n")[0]
+
+
+def failure_of(error: Exception) -> HubRefusal:
+    """Log the cause for the operator, and return what a member is told."""
+    logging.getLogger("methodpack.hub").error("The database failed: %s", cause_of(error))
+    return HubRefusal(503, "the hub cannot use its database", "Tell its operator if that lasts.")
 
 
 def _parsed(address: str) -> URL:

@@ -1,6 +1,5 @@
 """The page on the hub. A session stands for the machine that asked for its link, and ends with its token."""
 
-import logging
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -11,7 +10,7 @@ from starlette.routing import BaseRoute, Mount, Route
 
 from methodpack.hub import access, brakes, reading, writing
 from methodpack.hub.access import Caller
-from methodpack.hub.database import HubDatabase, cause_of
+from methodpack.hub.database import HubDatabase, failure_of
 from methodpack.hub.limits import RateLimit
 from methodpack.hub.schema import facts, page_keys
 from methodpack.page import app
@@ -24,7 +23,6 @@ from methodpack.team.link.wire import BrakeWish, HubRefusal, PageLink
 from methodpack.team.rules import presence
 
 LINK_LASTS = 10 * MINUTE
-log = logging.getLogger("methodpack.hub")
 
 
 def routes(database: HubDatabase, limit: RateLimit) -> list[BaseRoute]:
@@ -63,12 +61,16 @@ class HubVisitor:
             if not (found := reading.standing(connection, self._caller, RemoteBrake)):
                 return []
             answers = reading.standing(connection, self._caller, BrakeAnswer)
-            query = select(facts.c.id, facts.c.machine).where(
+            query = select(facts.c.kind, facts.c.id, facts.c.machine).where(
                 facts.c.project == self.project,
                 facts.c.kind.in_((Presence.__name__, BrakeAnswer.__name__)),
             )
-            machines = {row.id: row.machine for row in connection.execute(query)}
-        answered = {(machines.get(each.id), each.of, each.of_version): each.problem for each in answers}
+            machines = {(row.kind, row.id): row.machine for row in connection.execute(query)}
+
+        def machine_of(fact: Presence | BrakeAnswer) -> str | None:
+            return machines.get((type(fact).__name__, fact.id))
+
+        answered = {(machine_of(each), each.of, each.of_version): each.problem for each in answers}
         live = [each for each in presences.values() if presence.is_live(each, time.time())]
         return [
             HeldBrake(
@@ -77,7 +79,7 @@ class HubVisitor:
                 description=_description(brake, presences),
                 obstacle=self._obstacle(brake),
                 doubts={
-                    each.id: _doubt(answered.get((machines.get(each.id), brake.id, brake.version)))
+                    each.id: _doubt(answered.get((machine_of(each), brake.id, brake.version)))
                     for each in live
                     if brake.covers(each.person, each.id)
                 },
@@ -155,5 +157,4 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except SQLAlchemyError as error:
-        log.error("The database failed: %s", cause_of(error))
-        raise HubRefusal(503, "the hub cannot use its database", "Tell its operator if that lasts.") from None
+        raise failure_of(error) from None

@@ -394,3 +394,14 @@ def test_a_hub_that_never_answers_delays_a_hook_only_until_the_breaker_opens(sho
         assert "timed out" in standing().error
         priya.say()
         assert standing().asked == asked
+
+
+def test_a_brake_arrives_in_each_of_a_machines_projects(pair, site):
+    first, _ = pair
+    other = first.root / "other"
+    first.commit(write(other / "README", first.joined["project"]).parent)
+    for joined in (first.joined, join(first, site, "priya", cwd=other)):
+        assert site.peer("priya", joined["project"]).ask("/v1/brakes/on", {"whose": "priya"})[0] == 200
+    for folder in (first.project, other):
+        first.team("sync", cwd=folder)
+    assert len(first.run("brake", "status", "--json").json["brakes"]) == 2

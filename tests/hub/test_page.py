@@ -125,7 +125,7 @@ def test_a_person_brakes_their_own_agents_and_an_administrator_anyones(peer, bro
     assert kims.post("now", release=name).status == 403
     (brake,) = (each for each in kim.sees("RemoteBrake") if each["id"] == name)
     answer = {"of": name, "of_version": brake["version"]}
-    lee.send("BrakeAnswer", **answer)
+    lee.send("BrakeAnswer", id=mine, **answer)
     assert "not confirmed" in adas.open("now").text(f"agent-{mine}"), "that is another machine's answer"
     kim.send("BrakeAnswer", **answer, problem="the brake pack is not installed for codex")
     assert "It may not stop, since the brake pack" in adas.open("now").text(f"agent-{mine}")
