@@ -63,8 +63,10 @@ def _stored(facts: ledger.ProjectLedger, caller: Caller, checked: dict[int, Team
     for place, fact in checked.items():
         try:
             writing.accept(facts, caller, fact)
+        except writing.Overruled as error:
+            yield Returned(place, str(error), is_overruled=True, holder=error.holder)
         except checking.UnfitFact as error:
-            yield Returned(place, str(error), isinstance(error, writing.Overruled))
+            yield Returned(place, str(error))
     facts.flush()
     for place, fact in checked.items():
         if (type(fact).__name__, fact.id) in facts.foreign:

@@ -14,18 +14,11 @@ from methodpack.hub.database import HubDatabase
 from methodpack.hub.ledger import ProjectLedger
 from methodpack.hub.schema import invitations, machines, members, page_keys
 from methodpack.team import identity
-from methodpack.team.facts import FileClaim, Presence, TaskTake, TeamFact
-from methodpack.team.hub_facts import Teammate
+from methodpack.team.hub_facts import ENDINGS, Teammate
 from methodpack.team.link.wire import Admission, Application, Done, HubRefusal, Rotation
 
 _ADD_MEMBER = text("INSERT INTO members (name, role) VALUES (:name, :role) ON CONFLICT DO NOTHING")
 _ADD_PROJECT = text("INSERT INTO projects (name, head) VALUES (:name, 0) ON CONFLICT DO NOTHING")
-# How the facts of a machine that is gone are ended, so that it holds nothing.
-_ENDINGS: dict[type[TeamFact], dict[str, object]] = {
-    FileClaim: {"withdrawn": True},
-    TaskTake: {"returned": True},
-    Presence: {"ended": "end", "turn_since": 0},
-}
 
 
 class JoinedMachine(NamedTuple):
@@ -162,7 +155,7 @@ def _dismiss(project: ProjectLedger, machine: str) -> None:
     project.connection.execute(machines.update().where(machines.c.id == machine).values(is_revoked=True))
     if teammate := project.get(Teammate, machine):
         project.put(teammate.but(withdrawn=True))
-    for kind, ending in _ENDINGS.items():
+    for kind, ending in ENDINGS.items():
         for fact in project.of_machine(kind, machine):
             if fact.but(**ending) != fact:
                 project.put(fact.but(**ending))

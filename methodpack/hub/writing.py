@@ -24,7 +24,11 @@ PAGE = "page"  # Stands for the worktree and the conversation's name of what is 
 
 
 class Overruled(UnfitFact):
-    """A take or an outcome came second."""
+    """A take or an outcome came second. `holder` is the id of an earlier take that has not ended."""
+
+    def __init__(self, cause: str, holder: str = "") -> None:
+        super().__init__(cause)
+        self.holder = holder
 
 
 def needs_others(fact: TeamFact) -> bool:
@@ -91,13 +95,18 @@ def _judge(facts: ProjectLedger, fact: TaskTake | TaskOutcome) -> None:
     holder = tasks.holder(takes, lambda conversation: facts.get(Presence, conversation), facts.now)
     if isinstance(fact, TaskOutcome):
         if holder and holder.person != fact.person:
-            raise Overruled(f"task {fact.task} is taken by {wording.author(holder)}")
+            raise Overruled(_taken(holder), holder.id)
         return
-    rivals = [each for each in takes if each.number == fact.number]
-    if rivals := rivals or ([holder] if holder and holder.number < fact.number else []):
-        raise Overruled(f"task {fact.task} is taken by {wording.author(rivals[0])}")
+    if rivals := [each for each in takes if each.number == fact.number]:
+        raise Overruled(_taken(rivals[0]))
+    if holder and holder.number < fact.number:
+        raise Overruled(_taken(holder), holder.id)
     # A take that is over can be history, from before its machine joined or the hub was restored.
     if not fact.returned and facts.of_task(TaskOutcome, fact.task):
         raise Overruled(f"task {fact.task} is closed")
     if (task := facts.get(QueuedTask, fact.task)) and task.to not in ("", EVERYONE, fact.person):
         raise Overruled(f"task {fact.task} is meant for {task.to}")
+
+
+def _taken(take: TaskTake) -> str:
+    return f"task {take.task} is taken by {wording.author(take)}"

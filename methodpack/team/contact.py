@@ -32,6 +32,7 @@ class HubContact(LocalFact):
     fix: str = ""
     returned: str = ""  # Why the hub last refused a fact,
     returned_at: float = 0  # and when.
+    postponed: Sequence[Sequence[str]] = ()  # The kinds and ids of facts to offer again.
     brakes: Sequence[Sequence[str]] = ()  # Those applied here: a folder or else a session, and the reason.
     released: Sequence[str] = ()  # The reasons of those that the user has lifted here.
 

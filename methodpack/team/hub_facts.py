@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from methodpack.team import DAY
-from methodpack.team.facts import KINDS, TeamFact
+from methodpack.team.facts import KINDS, FileClaim, Presence, TaskTake, TeamFact
 
 
 class Teammate(TeamFact):
@@ -72,4 +72,10 @@ SENT_KINDS: Mapping[str, type[TeamFact]] = {
 CARRIED_KINDS: Mapping[str, type[TeamFact]] = {
     **SENT_KINDS,
     **{kind.__name__: kind for kind in (Teammate, RemoteBrake)},
+}
+# How the facts of a machine that is gone are ended, so that it holds nothing.
+ENDINGS: dict[type[TeamFact], dict[str, object]] = {
+    FileClaim: {"withdrawn": True},
+    TaskTake: {"returned": True},
+    Presence: {"ended": "end", "turn_since": 0},
 }

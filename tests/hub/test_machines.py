@@ -405,3 +405,19 @@ def test_a_brake_arrives_in_each_of_a_machines_projects(pair, site):
     for folder in (first.project, other):
         first.team("sync", cwd=folder)
     assert len(first.run("brake", "status", "--json").json["brakes"]) == 2
+
+
+def test_someone_who_is_revoked_and_purged_at_once_holds_nothing(shops, site):
+    (first, second), leaver = shops, f"leaver-{time.time_ns()}"
+    join(first, site, "priya")
+    join(second, site, leaver)
+    first.run("task", "add", "Paint")
+    second.run("task", "take")
+    second.team("claim", STOCK, "--hard")
+    assert first.team("status")["claims"]
+
+    site.hub("revoke", leaver)
+    site.hub("purge", "--person", leaver)
+
+    assert first.team("status")["claims"] == []
+    assert "priya" in first.run("task", "take", "--json").json["task"]["taken_by"]

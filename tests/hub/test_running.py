@@ -16,7 +16,7 @@ from alembic.migration import MigrationContext
 from methodpack.hub import schema, starts
 from methodpack.hub.settings import DATABASE_VARIABLE
 from methodpack.runtime.places import locate
-from methodpack.team import DAY
+from methodpack.team import DAY, errands
 from tests.hub.conftest import new_database
 from tests.hub.site import Site, join
 from tests.machine import Machine, read, write
@@ -142,6 +142,33 @@ def test_a_hub_moves_to_another_database_and_machines_make_up_for_an_old_backup(
         )
         assert len(site.peer("noor", first.team("join")["project"]).sees("TeamDecision")) == 3
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+
+
+def test_a_task_that_changed_hands_after_the_backup_stays_done_whoever_is_first_back(tmp_path, shops):
+    first, second = shops
+    with Site(tmp_path) as site:
+        site.serve()
+        for shop, person in zip(shops, ("priya", "omar"), strict=True):
+            join(shop, site, person)
+        task = first.run("task", "add", "Paint", "--json").json["task"]["id"]
+        first.run("task", "take")
+        site.run("hub", "export", backup := tmp_path / "hub.jsonl")
+        first.run("task", "drop", task)
+        second.run("task", "take")
+        second.run("task", "done", task)
+        eventually(lambda: not errands.is_running(str(first.state), "sender"))
+        site.stop()
+        site.env[DATABASE_VARIABLE] = new_database() or str(tmp_path / "new.sqlite")
+        site.run("hub", "import", backup)
+        site.serve()
+
+        for shop in (second, first, second, first):
+            shop.team("sync")
+
+        for shop in shops:
+            assert [each["stage"] for each in shop.run("task", "list", "--all", "--json").json["tasks"]] == [
+                "done"
+            ]
 
 
 def test_retention_export_and_purge(own_site):

@@ -1,7 +1,7 @@
 """What the hub's news changes on this machine, beyond the store."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from methodpack.handoff import teammates
 from methodpack.runtime import holders
@@ -9,7 +9,7 @@ from methodpack.runtime.places import Places
 from methodpack.runtime.repositories import main_of
 from methodpack.team import joins, roster
 from methodpack.team.facts import InterfaceChange, TaskTake, TeamFact
-from methodpack.team.hub_facts import Teammate
+from methodpack.team.hub_facts import ENDINGS, Teammate
 from methodpack.team.joins import Join
 from methodpack.team.link import braking
 from methodpack.team.local_facts import KnownWorktree, Seat
@@ -28,6 +28,15 @@ def welcome(store: FactStore, join: Join, fresh: Sequence[TeamFact]) -> None:
             seat = store.get(Seat, take.conversation)
             holder = () if take.returned else (seat.session if seat else "", known.root)
             holders.record(store.state, take.task, *holder)
+
+
+def part_with(store: FactStore, join: Join, people: Iterable[str]) -> None:
+    """End what those with no machine left still hold here. A purge can have deleted the hub's own endings."""
+    if gone := {each for each in people if not store.about(Teammate, join.project, each)}:
+        for kind, ending in ENDINGS.items():
+            for fact in store.all(kind, join.project):
+                if fact.person in gone and fact.but(**ending) != fact:
+                    store.merge(fact.but(**ending, version=fact.version + 1))
 
 
 def take_back(store: FactStore, fact: TeamFact) -> None:

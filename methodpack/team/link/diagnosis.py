@@ -45,6 +45,7 @@ def _of_contact(store: FactStore, join: Join, now: float) -> Iterator[Check]:
         f"{len(written):,} in the outbox, the oldest for {age / MINUTE:.0f} min"
         if written
         else "the outbox is empty",
+        *[f"{len(standing.postponed)} put off until a task's former holder syncs"] * bool(standing.postponed),
         f"last heard at {wording.moment(standing.heard)}" if standing.heard else "never heard",
         *[f"last error at {wording.moment(standing.tried)}: {standing.error}"] * bool(standing.error),
     ]

@@ -10,9 +10,10 @@ from methodpack.runtime.pack_code import warn
 from methodpack.runtime.places import Places
 from methodpack.team import MINUTE, contact, errands, joins
 from methodpack.team.facts import TaskTake, TeamFact
+from methodpack.team.hub_facts import SENT_KINDS, Teammate
 from methodpack.team.joins import Join
 from methodpack.team.link import client, consequences, intake, outbox, tokens
-from methodpack.team.link.wire import MAX_FACT, HubRefusal, News, Offer
+from methodpack.team.link.wire import MAX_FACT, HubRefusal, News, Offer, Returned
 from methodpack.team.store import FactStore
 
 MAX_REQUESTS = 50  # In one go. The sender does the rest.
@@ -27,6 +28,7 @@ class HubExchange:
     ) -> None:
         self.store, self.places, self.join, self.patience = store, places, join, patience
         self.problems: list[str] = []  # With single facts.
+        self._departed: set[str] = set()  # The people of whom a machine has gone.
 
     @property
     def standing(self) -> contact.HubContact:
@@ -43,10 +45,12 @@ class HubExchange:
     def run(self) -> None:
         """Exchange until both sides have everything. A failure is noted and raised."""
         began = time.time()
+        self._queue_postponed()
         try:
             for _ in range(MAX_REQUESTS):
                 has_more, news = self._send_batch()
                 if not has_more:
+                    consequences.part_with(self.store, self.join, self._departed)
                     break
             consequences.settle(self.store, self.places, self.join)
             if news.wants_rotation:
@@ -84,10 +88,25 @@ class HubExchange:
             for fact in batch.too_large:
                 self._complain(f"{_named(fact)} was not sent: it is over {MAX_FACT // 2**10} KB")
             for each in (one for one in news.returned if 0 <= one.place < len(batch.facts)):
-                self._complain(f"the hub refused {_named(batch.facts[each.place])}: {each.cause}")
-                if each.is_overruled:
-                    consequences.take_back(self.store, batch.facts[each.place])
+                self._take_returned(batch.facts[each.place], each)
         return batch.has_more or news.has_more or news.has_forgotten, news
+
+    def _take_returned(self, fact: TeamFact, returned: Returned) -> None:
+        # A restored hub does not know that a take has ended until the holder's machine says so again.
+        if (holder := self.store.get(TaskTake, returned.holder)) and holder.returned:
+            self.note(postponed=[*self.standing.postponed, (type(fact).__name__, fact.id)])
+            return
+        self._complain(f"the hub refused {_named(fact)}: {returned.cause}")
+        if returned.is_overruled:
+            consequences.take_back(self.store, fact)
+
+    def _queue_postponed(self) -> None:
+        if self.standing.postponed:
+            with self.store:
+                for kind, name in self.standing.postponed:
+                    if fact := self.store.get(SENT_KINDS[kind], name):
+                        self.store.put(fact)
+                self.note(postponed=())
 
     def _request(self, facts: Sequence[TeamFact]) -> News:
         """Offer facts, and store the hub's news together with its cursor."""
@@ -106,6 +125,7 @@ class HubExchange:
                 raise Refusal("this machine has left the hub meanwhile", "Run the command again.")
             fresh, problems = intake.merge(self.store, self.join, news, now)
             consequences.welcome(self.store, self.join, fresh)
+            self._departed |= {each.person for each in fresh if isinstance(each, Teammate) and each.withdrawn}
             for each in problems:
                 self._complain(each)
             if news.has_forgotten:

@@ -82,7 +82,8 @@ class Returned(Struct, frozen=True):
 
     place: int  # Among the parcels.
     cause: str
-    is_overruled: bool = False  # Someone else had the task.
+    is_overruled: bool = False  # Someone else had the task,
+    holder: str = ""  # by the earlier take that has this id.
 
 
 class News(Struct, frozen=True):
