@@ -19,7 +19,6 @@ from methodpack.hub.settings import HubSettings
 from methodpack.team import HOUR
 from methodpack.team.link.wire import Admission, Application
 
-KEY = "ed25519:" + "0" * 64
 # Old edits, spread over the projects. Their numbers are below every cursor, as history's are.
 _HISTORY = """
 INSERT INTO facts SELECT 'project-' || n % :projects, md5(n::text), 'Touch', n, 'person-' || n % 200, '', '',
@@ -78,7 +77,7 @@ class ServedHub:
         with database.opened(self.settings) as opened:
             codes = [membership.invite(opened, f"person-{n}", False, "", HOUR) for n in range(len(projects))]
             return [
-                membership.join(opened, Application(code, project, KEY))
+                membership.join(opened, Application(code, project, f"ed25519:{code[4:]:0>64}"))
                 for code, project in zip(codes, projects, strict=True)
             ]
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 import time
 from contextlib import AbstractContextManager, ExitStack
@@ -18,6 +19,7 @@ from methodpack.handoff.record import timestamp
 from methodpack.hub import settings, starts
 from methodpack.hub.settings import HubSettings
 from methodpack.team.arguments import duration
+from methodpack.team.identity import folded
 
 if TYPE_CHECKING:
     from methodpack.hub.database import HubDatabase
@@ -33,6 +35,7 @@ app.add_typer(hub_app, name="hub")
 DATABASE = (
     f"An SQLite file or postgresql://... Default: ${settings.DATABASE_VARIABLE}, else a file of its own."
 )
+SAME_DATABASE = "If the hub runs with `--database` or as another user, run this in the same way."
 Database = Annotated[str, typer.Option("--database", metavar="URL", help=DATABASE)]
 Listen = Annotated[str, typer.Option("--listen", metavar="HOST:PORT", help="Port 0 takes a free one.")]
 Workers = Annotated[int, typer.Option("--workers", metavar="N", min=1, max=64, help="How many processes.")]
@@ -47,10 +50,18 @@ Project = Annotated[str, typer.Option("--project", metavar="NAME", help="Only th
 Person = Annotated[str, typer.Option("--person", metavar="NAME", help="Only what this person wrote.")]
 
 
-def _opened(given: str) -> "AbstractContextManager[HubDatabase]":
+def _opened(given: str, may_create: bool = False) -> "AbstractContextManager[HubDatabase]":
     from methodpack.hub import database
 
+    if not may_create and (path := _missing(given)):  # Or a slip would back up an empty database.
+        raise Refusal("no hub has made a database here", SAME_DATABASE, path=path)
     return database.opened(HubSettings(settings.database_url(session.here(), given)))
+
+
+def _missing(given: str) -> str:
+    """Return the path of the SQLite file that is meant, if it is not there."""
+    path = settings.sqlite_file(settings.database_url(session.here(), given))
+    return "" if os.path.exists(path) else path
 
 
 def _address(listen: str) -> tuple[str, int]:
@@ -82,7 +93,9 @@ def serve(
 
     def on_ready(url: str) -> None:
         starts.record(places, starts.SERVING, f"on {url}")
-        say(f"The hub is at {url}. Invite someone with `methodpack hub invite NAME`.")
+        named = shlex.quote(settings.sqlite_file(chosen.database) or "URL")  # A URL can hold a password.
+        option = f" --database {named}" if database else ""
+        verbatim(f"The hub is at {url}. Invite someone with `methodpack hub invite NAME{option}`.")
         if not url.startswith(("http://127.", "http://[::1]")):
             say(
                 "It speaks plain HTTP to the network. Put a proxy with TLS in front of it.",
@@ -115,14 +128,18 @@ def invite(
     """Make a code with which one machine can join one project."""
     from methodpack.hub import membership
 
-    name, seconds = name.lower(), _span(ttl)
-    with _opened(database) as opened:
+    name, project, seconds = folded(name), membership.project_named(project), _span(ttl)
+    new = _missing(database)
+    with _opened(database, may_create=True) as opened:
         code = membership.invite(opened, name, admin, project, seconds)
+    if new:
+        say(f"No hub has used {new} yet. {SAME_DATABASE}", "yellow", err=True)
     expires = timestamp(int(time.time() + seconds))
     if json:
         as_json({"code": code, "name": name, "expires": expires})
     else:
-        say(f"Until {expires}, {name} can run this once in the project's folder. URL is the hub's address.")
+        where = f"a checkout of {printable(project)}" if project else "the project's folder"
+        say(f"Until {expires}, {name} can run this once in {where}. URL is the hub's address.")
         verbatim(f"  methodpack team join URL {code}")
 
 
@@ -164,8 +181,8 @@ def role(
     from methodpack.hub import membership
 
     with _opened(database) as opened:
-        membership.set_role(opened, name.lower(), new)
-    say(f"The role of {name.lower()} is now {new}.")
+        membership.set_role(opened, folded(name), new)
+    say(f"The role of {folded(name)} is now {new}.")
 
 
 @hub_app.command(epilog="Example: methodpack hub revoke priya")
@@ -179,12 +196,12 @@ def revoke(
     from methodpack.hub import membership
 
     with _opened(database) as opened:
-        revoked = membership.revoke(opened, name.lower(), machine)
+        revoked = membership.revoke(opened, folded(name), machine)
     if json:
         as_json({"revoked": revoked})
     else:
         codes = "" if machine else ", and any open invitation"
-        say(f"Revoked {count(len(revoked), 'machine')} of {name.lower()}{codes}.")
+        say(f"Revoked {count(len(revoked), 'machine')} of {folded(name)}{codes}.")
 
 
 @hub_app.command(epilog="Example: methodpack hub export hub.jsonl")
@@ -198,7 +215,7 @@ def export(
     from methodpack.hub import archive, retention
 
     with _opened(database) as opened, ExitStack() as stack:
-        lines = archive.lines(opened, retention.FactChoice(project, person.lower()))
+        lines = archive.lines(opened, retention.FactChoice(project, folded(person)))
         head, output = next(lines), sys.stdout.buffer  # A wrong name is refused before a file is made.
         if file:
             output = stack.enter_context(open(file, "xb", opener=lambda path, how: os.open(path, how, 0o600)))
@@ -215,7 +232,7 @@ def import_(
     """Fill an empty database from an export. Members keep their tokens."""
     from methodpack.hub import archive
 
-    with open(file, "rb") as source, _opened(database) as opened, naming(file):
+    with open(file, "rb") as source, _opened(database, may_create=True) as opened, naming(file):
         say(f"Imported {count(archive.load(opened, source), 'row')} into {opened.name}.")
 
 
@@ -232,7 +249,7 @@ def purge(
     """Delete facts for good: those that match all the options, or with none those that have expired."""
     from methodpack.hub import retention
 
-    choice = retention.FactChoice(project, person.lower(), time.time() - duration(age) if age else 0)
+    choice = retention.FactChoice(project, folded(person), time.time() - duration(age) if age else 0)
     with _opened(database) as opened:
         if any(choice) and sys.stdin.isatty() and not (yes or dry_run or json):
             typer.confirm(

@@ -16,6 +16,11 @@ from methodpack.team.opening import opened
 
 app = typer.Typer()
 
+ALONE = (
+    "Nobody else has joined this project. If teammates have joined from another remote, such as a fork, all"
+    ' of you need the same `project = "NAME"` in methodpack.toml, and must leave and join again.'
+)
+
 
 @app.command(epilog="Example: methodpack team join https://hub.example.com mpi_5f1c --share usage")
 def join(
@@ -23,7 +28,7 @@ def join(
     code: Annotated[str, typer.Argument(metavar="CODE", help="From `methodpack hub invite`.")] = "",
     share: Annotated[
         list[str] | None,
-        typer.Option("--share", metavar="WHAT", help="Also share `usage`, `audit` or `none`. Repeatable."),
+        typer.Option("--share", metavar="WHAT", help="Also share `usage` or `audit`. `none` ends both."),
     ] = None,
     allow_http: Annotated[
         bool, typer.Option("--allow-http", help="Allow plain HTTP to another machine.")
@@ -41,12 +46,16 @@ def join(
         made = joining.join(store, places, url, code.strip(), share or ())
         with exchanging.around(store, places, made):
             records.gather(store, places, made)
-        others = joining.left_out(store, places, made)
+        others, people = joining.left_out(store, places, made), joining.teammates(store, made)
+        has_heard = contact.of(store, made.project, made.machine).heard
     if json:
         as_json(_shown(made))
     else:
         say(printable(f"{made.hub_project} is shared with {made.url}. You are {made.person} there."))
-        say(f"Token usage and audit: {' and '.join(made.share) + ' shared' if made.share else 'not shared'}.")
+        if has_heard:
+            say(printable(f"Teammates: {', '.join(people)}.") if people else ALONE)
+        usage, audit = ("shared" if each in made.share else "not shared" for each in joins.SHARES)
+        say(f"Token use is {usage}, and the audit is {audit}.")
     notes = [
         f"{root} names this project too. Run `methodpack team join` there to share it." for root in others
     ]
@@ -134,6 +143,6 @@ def _shown(each: Join) -> dict[str, object]:
         "project": each.hub_project,
         "person": each.person,
         "machine": each.machine,
-        "repositories": sorted(each.repositories.values()),
+        "repositories": sorted(set(each.repositories.values())),
         "share": list(each.share),
     }

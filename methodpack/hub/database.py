@@ -14,7 +14,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
 from methodpack.errors import Refusal
 from methodpack.hub import schema
-from methodpack.hub.settings import HubSettings
+from methodpack.hub.settings import HubSettings, sqlite_file
 from methodpack.runtime import private
 from methodpack.team.link.wire import HubRefusal
 
@@ -141,8 +141,8 @@ def failure_of(error: Exception) -> HubRefusal:
 
 
 def _parsed(address: str) -> URL:
-    if address.startswith("sqlite:///"):
-        return URL.create("sqlite", database=address.removeprefix("sqlite:///"))
+    if file := sqlite_file(address):
+        return URL.create("sqlite", database=file)
     try:
         url = make_url(address)
     except (ArgumentError, ValueError):

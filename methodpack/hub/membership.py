@@ -1,24 +1,28 @@
 """Members and their machines: inviting, joining, rotating, revoking."""
 
+import re
 import secrets
+import shlex
 import time
 from collections import Counter
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import Connection, func, or_, select, text
 
 from methodpack.errors import Refusal, unknown
 from methodpack.hub import access, ledger
 from methodpack.hub.access import ADMIN, MEMBER, Caller
 from methodpack.hub.database import HubDatabase
 from methodpack.hub.ledger import ProjectLedger
-from methodpack.hub.schema import invitations, machines, members, page_keys
+from methodpack.hub.schema import facts, invitations, machines, members, page_keys
+from methodpack.runtime import repositories
 from methodpack.team import identity
-from methodpack.team.hub_facts import ENDINGS, Teammate
+from methodpack.team.hub_facts import ENDINGS, SENT_KINDS, Teammate
 from methodpack.team.link.wire import Admission, Application, Done, HubRefusal, Rotation
 
 _ADD_MEMBER = text("INSERT INTO members (name, role) VALUES (:name, :role) ON CONFLICT DO NOTHING")
 _ADD_PROJECT = text("INSERT INTO projects (name, head) VALUES (:name, 0) ON CONFLICT DO NOTHING")
+_REMOTE = r"(?:[\w+]+://|[^\s/@]+@|[\w-]+\.)[^\s/:]*[/:]\S+"  # As git or a browser shows it.
 
 
 class JoinedMachine(NamedTuple):
@@ -32,6 +36,12 @@ class HubMember(NamedTuple):
     role: str
     machines: list[JoinedMachine]
     invitations: int
+
+
+def project_named(word: str) -> str:
+    """Return a project as machines name it, also from a remote's address."""
+    word = word.strip()
+    return identity.project_name(repositories.address(word) if re.fullmatch(_REMOTE, word) else word)
 
 
 def invite(database: HubDatabase, name: str, is_admin: bool, project: str, seconds: float) -> str:
@@ -57,8 +67,11 @@ def join(database: HubDatabase, application: Application) -> Admission:
         if invited is None:
             raise HubRefusal(403, "the invitation is wrong, used or expired", "Ask for a new one.")
         if invited.project not in ("", application.project):
-            cause = f"the invitation is for another project than {application.project}"
-            raise HubRefusal(403, cause, "Run this in a checkout of the project that you were invited to.")
+            cause = (
+                f"the invitation is for another project, {invited.project}, and this is {application.project}"
+            )
+            raise HubRefusal(403, cause, "Run this in a checkout of that one, or ask for another invitation.")
+        _require_own_key(connection, application.project, invited.person, application.key)
         connection.execute(_ADD_PROJECT, {"name": application.project})
         connection.execute(
             machines.insert().values(
@@ -80,6 +93,7 @@ def rotate(database: HubDatabase, caller: Caller, rotation: Rotation) -> Admissi
     """Give this machine a new token, whose first use ends the old one, and register its signing key."""
     token = access.new_secret("mpt")
     with database.writing() as connection, ledger.within(database, connection, caller.project):
+        _require_own_key(connection, caller.project, caller.person, rotation.key)
         # If the last successor was never used, its reply was lost, and the caller still has the one before.
         former = func.coalesce(machines.c.former_token, machines.c.token)
         change = {"token": access.digest(token), "former_token": former, "issued": time.time()}
@@ -138,6 +152,27 @@ def _member(connection: Connection, name: str) -> HubMember:
     if name not in known:
         raise unknown("member", name, list(known))
     return known[name]
+
+
+def _require_own_key(connection: Connection, project: str, person: str, key: str) -> None:
+    """Refuse a key that is another person's in the project, as when a machine comes back under a new name.
+
+    Their handoffs would pass for this person's, and the machine's facts would all be refused as theirs.
+    """
+    has_written = select(facts.c.id).where(
+        facts.c.project == project, facts.c.person == machines.c.person, facts.c.kind.in_(SENT_KINDS)
+    )
+    owners = select(machines.c.person).where(
+        machines.c.project == project,
+        machines.c.key == key,
+        machines.c.person != person,
+        or_(~machines.c.is_revoked, has_written.exists()),
+    )
+    if owner := connection.scalar(owners.limit(1)):
+        purge = f"methodpack hub purge --person {owner} --project {shlex.quote(project)}"
+        commands = f"`methodpack hub revoke {owner}` and `{purge}`"
+        hint = f"Ask for an invitation as {owner}, or have the operator run {commands}."
+        raise HubRefusal(403, f"this machine's key is {owner}'s here, and cannot be {person}'s too", hint)
 
 
 def _announce(database: HubDatabase, connection: Connection, machine: str, token: str) -> Admission:

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 
-from methodpack.hub.settings import DATABASE_VARIABLE
+from methodpack.hub.settings import DATABASE_VARIABLE, sqlite_file
 from methodpack.runtime.places import Places
 
 UNIT = """\
@@ -32,8 +32,8 @@ WantedBy=default.target
 def unit(places: Places, database: str, options: Sequence[str]) -> str:
     """Return the unit. A URL can hold a password, so it goes in a private file and not in the command."""
     advice = secrets = ""
-    if database.startswith("sqlite:///"):
-        options = [*options, "--database", database.removeprefix("sqlite:///")]
+    if file := sqlite_file(database):
+        options = [*options, "--database", file]
     else:
         path = f"{places.data}/hub.env"
         advice = f"# First put the line {DATABASE_VARIABLE}=URL in {path}, with mode 600.\n"

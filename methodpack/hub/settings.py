@@ -20,3 +20,8 @@ def database_url(places: Places, given: str = "") -> str:
     named = given or places.env.get(DATABASE_VARIABLE) or f"{places.data}/hub/hub.sqlite"
     path = named.removeprefix("sqlite:///")
     return named if "://" in path else f"sqlite:///{places.expand(path)}"
+
+
+def sqlite_file(url: str) -> str:
+    """Return nothing for another database."""
+    return url.removeprefix("sqlite:///") if url.startswith("sqlite:///") else ""

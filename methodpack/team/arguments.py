@@ -77,15 +77,19 @@ def addressee(board: Board, word: str) -> Addressee:
     """Return who is meant: everyone, a conversation by its name or id, or a person."""
     store, desk, now = board
     word = " ".join(word.split()).removeprefix("@")
-    if word.lower() in (identity.EVERYONE, "me"):
-        return Addressee(desk.person if word.lower() == "me" else identity.EVERYONE)
+    if (meant := identity.folded(word)) in (identity.EVERYONE, "me"):
+        return Addressee(desk.person if meant == "me" else identity.EVERYONE)
     known = sorted(store.all(Presence, desk.project), key=lambda each: not presence.is_live(each, now))
     owners = (name for names in desk.settings.owners.values() for name in names)
     people = {desk.person, *owners, *(each.person for each in (*known, *store.all(Teammate, desk.project)))}
-    if word.lower() in people:
-        return Addressee(word.lower())
-    if each := next((each for each in known if word.lower() in (each.name.lower(), each.id)), None):
-        return Addressee(each.person, each.id, each.name)
+    if meant in people:
+        return Addressee(meant)
+    if named := [each for each in known if meant in (identity.folded(each.name), each.id)]:
+        likely = [each for each in named if presence.is_live(each, now)] or named
+        if len(ids := {each.person: each.id for each in reversed(likely)}) > 1:
+            choices = ", ".join(f"{name} for {person}'s" for person, name in sorted(ids.items()))
+            raise Refusal(f"several people have a conversation '{word}'", f"Give its id: {choices}.")
+        return Addressee(named[0].person, named[0].id, named[0].name)
     names = [identity.EVERYONE, *people, *(each.name for each in known if presence.is_live(each, now))]
     raise unknown("person or conversation", word, names)
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from methodpack.errors import Refusal
@@ -62,7 +63,12 @@ def _repository(places: Places, root: str) -> tuple[str, Join | None]:
         excerpt(f"{os.path.basename(each)}#{digest(machine, each)[:8]}" if os.path.isabs(each) else each, 200)
         for each in (checkouts.origin(root), main_of(root))
     ]
-    joined = ((name, each) for each in joins.read(places) for name in names if name in each.repositories)
+    joined = (
+        (each.local_name(each.repositories[name]), each)
+        for each in joins.read(places)
+        for name in names
+        if name in each.repositories
+    )
     return next(joined, (names[0], None))
 
 
@@ -85,9 +91,16 @@ def _own_name(places: Places, root: str) -> tuple[str, str]:
     return next((each for each in named if each[0]), (f"unknown-{saved['machine'][:6]}", "this machine's id"))
 
 
+def folded(word: str) -> str:
+    """Return a name in lower case, and the same whichever way a keyboard composes its accents."""
+    return unicodedata.normalize("NFC", word.lower())
+
+
 def handle(word: str) -> str:
     """Return a name as one lower-case word, or nothing if it cannot be one."""
-    name = re.sub(r"[^\w.-]+", "-", word.lower()).strip("-.")[:MAX_NAME]
+    # Many scripts write vowels as marks, which `\w` leaves out.
+    marks = "".join(each for each in folded(word) if unicodedata.category(each).startswith("M"))
+    name = re.sub(rf"[^\w.{marks}-]+", "-", folded(word)).strip("-.")[:MAX_NAME]
     return "" if name in (EVERYONE, "me") else name
 
 

@@ -26,6 +26,10 @@ class Join(NamedTuple):
     person: str = ""
     share: Sequence[str] = ()  # Of `SHARES`.
 
+    def local_name(self, shared: str) -> str:
+        """Return a repository's name here. Copies of one without a remote all go by the first's."""
+        return next((name for name, each in self.repositories.items() if each == shared), shared)
+
 
 _SHAPE = {**dict.fromkeys(Join._fields, str), "repositories": {str: str}, "share": [str]}
 

@@ -298,10 +298,11 @@ def test_usage_and_audit_are_shared_only_by_choice(pair, site):
         [200],
         [],
     )
-    first.team("join", "--share", "usage", "--share", "audit")
+    assert first.team("join", "--share", "audit")["share"] == ["usage", "audit"]
     assert [each["detail"] for each in reader.sees("SharedAudit")] == [
         *("allowed for prod.example.com", "the brake is on for the project shop")
     ]
+    assert first.team("join", "--share", "none", "--share", "audit")["share"] == ["audit"]
     assert first.team("join", "--share", "none")["share"] == []
 
 

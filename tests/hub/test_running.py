@@ -18,7 +18,7 @@ from methodpack.hub.settings import DATABASE_VARIABLE
 from methodpack.runtime.places import locate
 from methodpack.team import DAY, errands
 from tests.hub.conftest import new_database
-from tests.hub.site import Site, join
+from tests.hub.site import Peer, Site, join
 from tests.machine import Machine, read, write
 from tests.team.crew import eventually
 
@@ -38,7 +38,7 @@ def is_closed(url):
 
 def test_several_first_starts_at_once_make_one_schema_which_is_the_declared_one(own_site):
     racers = [own_site.start("hub", "invite", f"person{number}") for number in range(4)]
-    assert [(each.communicate()[0][:5], each.returncode) for each in racers] == [("Until", 0)] * 4
+    assert [("Until" in each.communicate()[0], each.returncode) for each in racers] == [(True, 0)] * 4
     assert len(own_site.hub("members")["members"]) == 4
     assert own_site.sql("SELECT version_num FROM alembic_version") == [(schema.REVISION,)]
     with own_site.opened() as database, database.reading() as connection:
@@ -77,6 +77,16 @@ def test_a_start_that_fails_says_why_without_the_password(tmp_path):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(starts, "SLOWEST", 0)
         assert "never served" in start_findings(site)[0]["detail"]
+
+
+def test_no_command_takes_a_missing_file_for_the_hubs_database(tmp_path):
+    with Site(tmp_path) as site:
+        site.serve("--database", str(tmp_path / "our hub.sqlite"))
+        for words in (["export", "backup.jsonl"], ["members"], ["purge"], ["revoke", "priya"]):
+            assert "`--database`" in site.run("hub", *words, code=1).err
+        assert not (site.project / "backup.jsonl").exists()
+        assert "No hub has used" in site.run("hub", "invite", "priya").err
+        assert Peer(site, site.follow(read(site.log)).out.split()[-1], "shop").person == "name"
 
 
 def test_a_dead_worker_is_replaced_and_no_worker_outlives_its_supervisor(own_site):

@@ -29,12 +29,11 @@ def _as_here(store: FactStore, join: Join, delivered: Delivered) -> TeamFact:
     fact = fact.but(project=join.project, remote=not delivered.is_own)
     if not isinstance(fact, WorktreeFact):
         return fact
-    if fact.person != join.person and (
-        store.get(KnownWorktree, fact.worktree) or store.get(Seat, fact.conversation)
-    ):
-        raise checking.UnfitFact(f"{fact.person} wrote it, yet it names a worktree or conversation here")
+    if store.get(KnownWorktree, fact.worktree) or store.get(Seat, fact.conversation):
+        if fact.person != join.person:
+            raise checking.UnfitFact(f"{fact.person} wrote it, yet it names a worktree or conversation here")
+        fact = fact.but(remote=False)  # Although the hub has ended it, or has it from an earlier join.
     if isinstance(fact, SharedHandoff):
         teammates = store.about(Teammate, join.project, fact.person)
         checking.require_signed(fact, [each.key for each in teammates])
-    local = {shared: name for name, shared in join.repositories.items()}
-    return fact.but(repository=local.get(fact.repository, fact.repository))
+    return fact.but(repository=join.local_name(fact.repository))

@@ -11,7 +11,7 @@ from methodpack.runtime.repositories import main_of
 from methodpack.team import checkouts, contact, identity, joins, roster
 from methodpack.team.facts import QueuedTask, TeamMessage
 from methodpack.team.history import GitHistory
-from methodpack.team.hub_facts import CARRIED_KINDS, SENT_KINDS
+from methodpack.team.hub_facts import CARRIED_KINDS, SENT_KINDS, Teammate
 from methodpack.team.joins import SHARES, Join
 from methodpack.team.link import client, consequences, tokens
 from methodpack.team.link.wire import Done, HubRefusal
@@ -38,10 +38,13 @@ def proposed(places: Places, shares: Sequence[str] = ()) -> Join:
     named = identity.project_name(desk.settings.project)
     old = joins.of_project(places, desk.project) or joins.of_project(places, named or desk.repository)
     shared = (old and old.repositories.get(desk.repository)) or _shared_name(places, desk.repository, named)
-    join = old or Join(desk.project, named or shared, {})
+    # A repository without a remote has another name here once its folder is moved or copied.
+    same = (each for each in joins.read(places) if each.hub_project == (named or shared))
+    join = old or next(same, Join(desk.project, named or shared, {}))
+    chosen = {*shares, *(() if NO_SHARE in shares else join.share)}
     return join._replace(
         repositories={**join.repositories, desk.repository: shared},
-        share=[each for each in SHARES if each in shares] if shares else join.share,
+        share=[each for each in SHARES if each in chosen],
     )
 
 
@@ -84,6 +87,10 @@ def leave(store: FactStore, places: Places) -> tuple[Join, HubRefusal | None]:
     _forget(store, places, old)
     _rename(store, old.project, old.person, identity.desk_at(places).person)
     return old, problem
+
+
+def teammates(store: FactStore, joined: Join) -> list[str]:
+    return sorted({each.person for each in store.all(Teammate, joined.project)} - {joined.person})
 
 
 def left_out(store: FactStore, places: Places, joined: Join) -> list[str]:

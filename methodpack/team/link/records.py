@@ -10,7 +10,7 @@ from methodpack.brake import meter
 from methodpack.runtime import audit as audit_log
 from methodpack.runtime.places import Places, inside
 from methodpack.runtime.redaction import excerpt
-from methodpack.team import DAY, identity
+from methodpack.team import DAY, identity, joins
 from methodpack.team.board import Board
 from methodpack.team.facts import Presence
 from methodpack.team.hub_facts import SharedAudit, SharedUsage
@@ -43,14 +43,22 @@ def gather(store: FactStore, places: Places, join: Join) -> None:
                 store.put(each)
 
 
-def _conversations(store: FactStore, project: str) -> dict[str, Presence]:
+def _conversations(store: FactStore, places: Places, project: str) -> dict[str, Presence]:
     """Return the project's conversations on this machine by their sessions. A dormant one has no seat."""
     seated = ((seat, store.get(Presence, seat.id)) for seat in store.all(Seat, ""))
-    return {seat.session: each for seat, each in seated if seat.session and each and each.project == project}
+    found = {seat.session: each for seat, each in seated if seat.session and each and each.project == project}
+    join = joins.of_project(places, project)
+    return {session: each for session, each in found.items() if not _stays_apart(join, each)}
+
+
+def _stays_apart(join: Join | None, fact: Presence | KnownWorktree) -> bool:
+    """Tell whether it is of a repository that named the project before that was joined from another."""
+    return join is not None and fact.repository not in ("", *join.repositories)
 
 
 def _usage(store: FactStore, places: Places, project: str, person: str) -> list[SharedUsage]:
-    known, since = _conversations(store, project), time.strftime("%Y-%m-%d", time.gmtime(time.time() - REACH))
+    known = _conversations(store, places, project)
+    since = time.strftime("%Y-%m-%d", time.gmtime(time.time() - REACH))
     return [
         SharedUsage(
             id=identity.digest(each.id, share.last[:10]),
@@ -69,7 +77,8 @@ def _usage(store: FactStore, places: Places, project: str, person: str) -> list[
 
 
 def _audit(store: FactStore, places: Places, project: str, person: str) -> list[SharedAudit]:
-    known, worktrees = _conversations(store, project), store.all(KnownWorktree, project)
+    known, join = _conversations(store, places, project), joins.of_project(places, project)
+    worktrees = (each for each in store.all(KnownWorktree, project) if not _stays_apart(join, each))
     roots, found, repeats = [each.root for each in worktrees], [], Counter[str]()
     for entry in audit_log.entries(places):
         each = known.get(entry.get("session", ""))
