@@ -48,11 +48,6 @@ def hue(name: str) -> int:
     return zlib.crc32(name.encode(errors="replace")) % HUES
 
 
-def project_title(project: str) -> str:
-    """Return a project's name without the digest that tells two folders of one name apart."""
-    return re.sub(r"#[0-9a-f]{8}\Z", "", project)
-
-
 def with_code(text: str) -> Markup:
     """Return advice, escaped, with what stands between backticks as code."""
     pieces = enumerate(text.split("`"))
@@ -79,7 +74,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    filters = (span, age, utc, compact, counted, hue, project_title, with_code, sentence)
+    filters = (span, age, utc, compact, counted, hue, with_code, sentence)
     environment.filters.update({each.__name__: each for each in filters})
     environment.tests["web_address"] = is_web_address
     return environment

@@ -1,5 +1,7 @@
 """One project as a visitor sees it at one moment: its facts, put through the team's rules."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,6 +44,14 @@ class Scene:
     def people(self) -> list[str]:
         known = (*self.presences.values(), *self.facts(Teammate))
         return sorted({self.visitor.person, *(each.person for each in known)})
+
+    @cached_property
+    def title(self) -> str:
+        """Return the project's name without a digest. A hub knows one with no remote only by a commit."""
+        if commit := re.fullmatch(r"repository#([0-9a-f]{12})", self.visitor.project):
+            folders = Counter(sorted(each.folder for each in self.presences.values() if each.folder))
+            return max(folders, key=folders.__getitem__, default=f"Repository of commit {commit[1][:7]}")
+        return re.sub(r"#[0-9a-f]{8}\Z", "", self.visitor.project)
 
     def tasks(self) -> list[TaskStanding]:
         return tasks.standings(

@@ -16,11 +16,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 VARIABLE = "METHODPACK_TEST_POSTGRES"
+DEBIAN = "/usr/lib/postgresql/*/bin"
 FETCHED = Path(sys.prefix, "postgresql")
 
 
 def programs() -> Path:
-    debian = sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True)
+    debian = sorted(glob.glob(DEBIAN), reverse=True)
     if found := shutil.which("initdb", path=os.pathsep.join([os.environ["PATH"], *debian, f"{FETCHED}/bin"])):
         return Path(found).resolve().parent
     if not shutil.which("micromamba"):

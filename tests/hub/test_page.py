@@ -151,6 +151,7 @@ def test_the_commands_link_leads_to_a_button_that_stops_an_agent_on_another_mach
     mate, agent = at_work(priya, prompt="Add currency support to invoices")
     reader = Reader(browser(), priya.run("team", "web").out.strip())
     eventually(lambda: "Add currency support" in reader.open("now").text())
+    assert "Now · shop ·" in reader.client.get(f"{reader.folder}/now").text
     assert "methodpack team join --share audit" in reader.open("audit").text()
 
     reader.press(f"Brake {mate.name}")
