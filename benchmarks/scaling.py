@@ -31,23 +31,23 @@ Trial = Callable[[Workspace, int], dict[str, Sample]]  # One run of some jobs at
 
 
 def growths(scratch: Path, runs: int) -> Iterator[Growth]:
-    trials: list[tuple[Trial, int, str]] = [
-        (_many_files, 1000, "files"),
-        (_many_packs, 5, "packs"),
-        (_many_hosts, len(HOSTS) // FACTOR, "hosts"),
-        (_large_config, 2, "MB of host config"),
-        (_long_transcript, 20, "MB of transcript"),
+    trials: list[tuple[Trial, int, int, str]] = [
+        (_many_files, 1000, 10_000, "files"),
+        (_many_packs, 5, 50, "packs"),
+        (_many_hosts, len(HOSTS) // FACTOR, len(HOSTS), "hosts"),
+        (_large_config, 2, 20, "MB of host config"),
+        (_long_transcript, 20, 200, "MB of transcript"),
     ]
-    for trial, small, unit in trials:
+    for trial, small, large, unit in trials:
         found: dict[str, tuple[Series, Series]] = {}
         for run in range(runs):
-            for index, size in enumerate((small, small * FACTOR)):
+            for index, size in enumerate((small, large)):
                 print(f"{size:,} {unit}: run {run + 1} of {runs}", file=sys.stderr)
                 with workspace(scratch) as space:
                     for job, sample in trial(space, size).items():
                         found.setdefault(job, (Series(), Series()))[index].samples.append(sample)
         for job, series in found.items():
-            yield Growth(job, f"{small:,} to {small * FACTOR:,} {unit}", series)
+            yield Growth(job, f"{small:,} to {large:,} {unit}", series)
 
 
 def _many_files(space: Workspace, files: int) -> dict[str, Sample]:
@@ -74,8 +74,8 @@ def _many_packs(space: Workspace, count: int) -> dict[str, Sample]:
 
 
 def _many_hosts(space: Workspace, count: int) -> dict[str, Sample]:
-    """Time a small pack at user scope. The larger count takes in every host."""
-    hosts = HOSTS if count + FACTOR > len(HOSTS) else HOSTS[:count]
+    """Time a small pack at user scope."""
+    hosts = HOSTS[:count]
     program, skills = TOOLS[OURS].program, inputs.generate_pack(space.source, "skills", 14).skills
     install: Command = [program, "install", skills.parent, *(f"--host={each}" for each in hosts)]
     samples = {JOBS[job]: space.run_all([install]) for job in ("fresh", "no-op")}
