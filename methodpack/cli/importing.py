@@ -8,6 +8,7 @@ import typer
 from methodpack.cli import changes, parts, session
 from methodpack.cli.options import AllowHooks, AllowSource, DryRun, Json, NoHooks, Scope, Yes, scope_name
 from methodpack.cli.output import as_json, count, printable, say, short, table
+from methodpack.formats.wording import some
 from methodpack.importing.found import Found
 from methodpack.importing.run import Imported, bring_in
 from methodpack.sources.address import without_credentials
@@ -103,9 +104,7 @@ def _rows(done: Imported) -> Iterator[tuple[str, ...]]:
         groups.setdefault((each["kind"], each["from"], each["pack"] or each["name"]), []).append(each)
     for (kind, tool, name), group in groups.items():
         names, edits = [each["name"] for each in group], sum(len(each["edits"]) for each in group)
-        listed = ", ".join(names[:NAMES_SHOWN]) + f" and {len(names) - NAMES_SHOWN} more" * bool(
-            names[NAMES_SHOWN:]
-        )
+        listed = some(names, NAMES_SHOWN)
         becomes = "a marketplace" if kind == "marketplace" else name
         kept = f"{count(edits, 'file')} kept" * bool(edits)
         yield (

@@ -17,7 +17,7 @@ def approved(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
     """
     if host.profile.hooks.approval is None or not (needed := install.own_events(host)):
         return
-    if cause := stranded(disk, host, wire(disk, install, host, [])):
+    if cause := stranded(disk, host, wire(disk, install, host, [], only="hook")):
         yield Check("approval", "error", cause.removesuffix("."), RENEW)
     elif waiting := [name for event, name in unapproved(disk, install, host).items() if event in needed]:
         detail = (

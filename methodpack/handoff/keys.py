@@ -1,6 +1,5 @@
 """This machine's signing key, and the teammates' keys that the user trusts."""
 
-import os
 import re
 from typing import Literal, TypeVar
 
@@ -58,11 +57,7 @@ def signing_key(places: Places, dry_run: bool = False) -> Ed25519PrivateKey:
     with private.locked(f"{places.state}/handoff/key.lock"):
         if rival := own_key(places):
             return rival
-        with private.locked(staged := f"{key_file(places)}.staged") as file:
-            file.write(msgspec.json.encode(KeyFile(1, key.private_bytes_raw())) + b"\n")
-            file.truncate()
-            os.fsync(file.fileno())
-        os.replace(staged, key_file(places))
+        private.replace(key_file(places), msgspec.json.encode(KeyFile(1, key.private_bytes_raw())) + b"\n")
     return key
 
 

@@ -6,6 +6,7 @@ from methodpack.hub import ledger
 from methodpack.hub.access import Caller
 from methodpack.hub.database import HubDatabase
 from methodpack.hub.ledger import ProjectLedger
+from methodpack.page import PAGE
 from methodpack.team import wording
 from methodpack.team.facts import (
     Presence,
@@ -19,8 +20,6 @@ from methodpack.team.facts import (
 from methodpack.team.identity import EVERYONE
 from methodpack.team.link.checking import UnfitFact
 from methodpack.team.rules import tasks
-
-PAGE = "page"  # Stands for the worktree and the conversation's name of what is written there.
 
 
 class Overruled(UnfitFact):

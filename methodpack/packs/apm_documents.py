@@ -9,6 +9,7 @@ from methodpack.formats import frontmatter
 from methodpack.packs.paths import ROOT
 from methodpack.packs.reading import Reading
 from methodpack.packs.tree import contained, relative, within
+from methodpack.runtime.shapes import as_list
 
 _INPUT = r"\$\{\{?\s*input\s*:\s*([\w-]+)[^}\n]*\}?\}"
 
@@ -39,8 +40,7 @@ def _with_links_from_root(reading: Reading, root: str, folder: str, text: str) -
 
 def _with_arguments(text: str, fields: Mapping[str, Any]) -> str:
     """Return a prompt with its named inputs as arguments, in the order in which it declares them."""
-    declared = fields.get("input") or []
-    items = declared if isinstance(declared, list) else [declared]
+    items = as_list(fields.get("input") or [])
     written = (name for each in items for name in (each if isinstance(each, dict) else [each]))
     names = list(dict.fromkeys([*map(str, written), *re.findall(_INPUT, text)]))
     place = "$ARGUMENTS[{}]" if names[1:] else "$ARGUMENTS"

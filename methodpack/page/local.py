@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import cast
 
+from methodpack.page import PAGE
 from methodpack.page.access import BrakeTarget, HeldBrake, Kind
 from methodpack.page.local_brakes import LocalBrakes
 from methodpack.runtime.places import Places
@@ -20,8 +21,6 @@ from methodpack.team.link import records
 from methodpack.team.local_facts import KnownWorktree
 from methodpack.team.opening import opened
 from methodpack.team.store import FactStore
-
-PAGE = "page"  # Stands for the worktree and the conversation of what is written here.
 
 
 class LocalVisitor:

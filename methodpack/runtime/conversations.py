@@ -1,6 +1,12 @@
 """Telling conversations apart, and the bounded folders in which hooks keep a few files for each."""
 
+from __future__ import annotations
+
 import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 MAX_FOLDERS = 1000
 SHELLS = ("sh", "dash", "bash", "zsh", "fish", "pwsh")
@@ -37,15 +43,14 @@ def host_process() -> int:
     return next((pid for pid, name in processes_above() if name not in SHELLS), 0)
 
 
-def processes_above() -> list[tuple[int, str]]:
-    """Return the id and name of each process above this one, on a system that shows them as files."""
-    found, pid = [], os.getppid()
+def processes_above() -> Iterator[tuple[int, str]]:
+    """Yield the id and name of each process above this one, on a system that shows them as files."""
+    pid = os.getppid()
     while pid > 1:
         try:
             with open(f"/proc/{pid}/stat", "rb") as file:
                 name, _, rest = file.read().partition(b"(")[2].rpartition(b") ")
         except OSError:
-            break
-        found.append((pid, os.fsdecode(name)))
+            return
+        yield pid, os.fsdecode(name)
         pid = int(rest.split()[1])
-    return found

@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 
 from methodpack.errors import Refusal
 from methodpack.formats import jsonc
+from methodpack.formats.memo import remembered
 from methodpack.storage import Disk
+
+_parsed = remembered(jsonc.parse)  # Every switched skill asks about the same files.
 
 
 class RankedRule(NamedTuple):
@@ -21,7 +24,7 @@ def deciding(disk: Disk, paths: Sequence[str], keys: Sequence[str]) -> RankedRul
     merged: Any = None
     for path in paths:
         with suppress(Refusal):  # The doctor reports a file that does not parse.
-            if isinstance(document := jsonc.parse(disk.text(path) or "{}"), dict) and keys[0] in document:
+            if isinstance(document := _parsed(disk.text(path) or "{}"), dict) and keys[0] in document:
                 merged = _merged(merged, document[keys[0]], path, (keys[0],))
     return next(reversed(list(_matches(merged, keys[1:]))), None)
 
