@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from methodpack.brake import brakes, changes, conversations, reach, urgent
+from methodpack.brake import brakes, changes, conversations, urgent
 from methodpack.brake.brakes import Brake
 from methodpack.page.access import BrakeTarget, HeldBrake
-from methodpack.runtime import audit, gate
-from methodpack.runtime.places import Places, locate
-from methodpack.runtime.repositories import main_of
+from methodpack.runtime import audit
+from methodpack.runtime.places import Places
 from methodpack.storage import Plan
 from methodpack.team import identity
 from methodpack.team.board import Board
 from methodpack.team.facts import Presence
-from methodpack.team.local_facts import KnownWorktree, Seat
+from methodpack.team.link import brake_scopes
+from methodpack.team.link.brake_scopes import BrakeScope
+from methodpack.team.local_facts import Seat
 from methodpack.team.rules import presence
 
 _ELSEWHERE = "`methodpack brake off` releases it."
@@ -30,7 +31,7 @@ class LocalBrakes(NamedTuple):
         if not (found := [each for each in brakes.read(self.places) if not each.live]):
             return
         seats = [(each, seat) for each in presences.values() if (seat := self.board.store.get(Seat, each.id))]
-        seen, checkouts = {each.session for each in conversations.recent(self.places)}, self._checkouts()
+        seen, whole = {each.session for each in conversations.recent(self.places)}, self._scopes()
         for brake in found:
             doubts = {
                 each.id: self._doubt(each, seat, seen)
@@ -38,11 +39,12 @@ class LocalBrakes(NamedTuple):
                 if presence.is_live(each, self.board.now)
                 and brake.covers(seat.root, seat.session, self.places.state)
             }
-            own = next((each for each, seat in seats if (brake.project, brake.session) == _scope(seat)), None)
+            scope = BrakeScope(brake.project, brake.session, brake.worktrees)
+            own = next((each for each, seat in seats if scope == brake_scopes.of_seat(seat)), None)
             reason = f": {brake.reason}." if brake.reason else "."
             if own:
                 target, description = BrakeTarget(own.person, own.id), f"{own.name} is braked{reason}"
-            elif brake.worktrees and brake.project in checkouts:
+            elif scope in whole:
                 target, description = (
                     BrakeTarget(identity.EVERYONE),
                     f"The project is braked on this machine{reason}",
@@ -57,12 +59,13 @@ class LocalBrakes(NamedTuple):
         return target.whose == identity.EVERYONE or bool(self.board.store.get(Seat, target.conversation))
 
     def put_on(self, target: BrakeTarget) -> None:
-        seat = self.board.store.get(Seat, target.conversation)
-        scopes = [_scope(seat)] if seat else [(each, "") for each in self._checkouts()]
+        scopes = self._scopes(target.conversation)
         reason = f"{self.board.desk.person} pressed Brake on the team page"
 
         def operation(plan: Plan) -> list[Brake]:
-            return [changes.put_on(plan, *scope, reason, worktrees=not seat) for scope in scopes]
+            return [
+                changes.put_on(plan, each.project, each.session, reason, each.worktrees) for each in scopes
+            ]
 
         plan, made = urgent.run(self.places, "brake on, from the team page", operation, dry_run=False)
         for each in made if plan.steps else ():
@@ -80,14 +83,11 @@ class LocalBrakes(NamedTuple):
         for each in urgent.run(self.places, "brake off, from the team page", operation, dry_run=False)[1]:
             self._record(each, f"released the brake for {each.target}")
 
-    def _checkouts(self) -> list[str]:
-        """Return the main checkout of each of the project's clones and repositories."""
-        store, desk, _ = self.board
-        return sorted({main_of(each.root) for each in store.all(KnownWorktree, desk.project)})
+    def _scopes(self, conversation: str = "") -> list[BrakeScope]:
+        return brake_scopes.of_target(self.board.store, self.board.desk.project, conversation)
 
     def _doubt(self, each: Presence, seat: Seat, seen: set[str]) -> str:
-        cards = gate.read_cards(locate(self.places.env, seat.root), reach.PACK)
-        if not any(each.host in card["hosts"] for card in cards.values()):
+        if brake_scopes.lacks_pack(self.places, seat, each.host):
             remedy = f"Run `methodpack install brake --host {each.host}`, and restart the host."
             return f"It may not stop, since its host lacks the brake pack. {remedy}"
         if seat.session and each.prompts and seat.session not in seen:
@@ -98,11 +98,6 @@ class LocalBrakes(NamedTuple):
     def _record(self, brake: Brake, detail: str) -> None:
         project = brake.project or self.board.desk.root
         audit.record(self.places, "brake", detail, project=project, session=brake.session)
-
-
-def _scope(seat: Seat) -> tuple[str, str]:
-    """Return a brake's project and session. Where the host gives no id, the worktree stands for it."""
-    return ("", seat.session) if seat.session else (seat.root, "")
 
 
 def _name(brake: Brake) -> str:

@@ -422,3 +422,16 @@ def test_someone_who_is_revoked_and_purged_at_once_holds_nothing(shops, site):
 
     assert first.team("status")["claims"] == []
     assert "priya" in first.run("task", "take", "--json").json["task"]["taken_by"]
+
+
+def test_the_brake_of_a_conversation_without_an_id_spares_the_other_worktrees(pair, site):
+    first, _ = pair
+    nameless = Mate(first)
+    nameless.session = ""
+    nameless.begin()
+    (one,) = first.team("sync")["conversations"]
+    wish = {"whose": "priya", "conversation": one["id"]}
+    assert site.peer("priya", first.joined["project"]).ask("/v1/brakes/on", wish)[0] == 200
+    sync(first)
+    (brake,) = first.run("brake", "status", "--json").json["brakes"]
+    assert (brake["project"], brake["worktrees"]) == (str(first.project), False)

@@ -1,32 +1,33 @@
 """Turning the brakes that were put on at the hub into this machine's own."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from methodpack.brake import brakes
 from methodpack.brake.brakes import Brake
-from methodpack.runtime import audit, gate
+from methodpack.runtime import audit
 from methodpack.runtime.places import Places
-from methodpack.runtime.repositories import main_of
 from methodpack.team import contact, identity, roster, wording
 from methodpack.team.express import Shortcut
 from methodpack.team.hub_facts import BrakeAnswer, RemoteBrake
 from methodpack.team.joins import Join
-from methodpack.team.local_facts import KnownWorktree, Seat
+from methodpack.team.link import brake_scopes
+from methodpack.team.local_facts import Seat
 from methodpack.team.store import FactStore
-
-Applied = tuple[str, ...]  # As in `HubContact.brakes`.
 
 
 def obey(store: FactStore, places: Places, join: Join) -> None:
     """Put each brake on once, so that `brake off` still has the last word here, and lift it with the hub."""
     ours = (each for each in store.all(RemoteBrake, join.project) if each.person in (join.person, "all"))
     standing = [each for each in ours if not each.conversation or store.get(Seat, each.conversation)]
-    wanted = {one for each in standing for one in _as_applied(store, each)}
+    wanted = {
+        (one.project, one.session, one.reason): one for each in standing for one in _as_local(store, each)
+    }
     applied = set(map(tuple, contact.of(store, join.project, join.machine).brakes))
-    if wanted != applied:
-        _swap(places, applied - wanted, wanted - applied)
+    if wanted.keys() != applied:
+        lifted = [Brake(root, session, reason, "") for root, session, reason in applied - wanted.keys()]
+        _swap(places, lifted, [each for key, each in wanted.items() if key not in applied])
         with store:
             contact.note(store, join.project, join.machine, time.time(), brakes=sorted(wanted))
             for shortcut in store.all(Shortcut, ""):  # The quick way before an edit knows of no brake.
@@ -38,7 +39,7 @@ def obey(store: FactStore, places: Places, join: Join) -> None:
 def _answer(store: FactStore, places: Places, join: Join, standing: Sequence[RemoteBrake]) -> None:
     """Tell the hub how each brake holds here, whenever that changes."""
     held, now = {each.reason for each in brakes.read(places)}, time.time()
-    released = sorted({reason for each in standing for *_, reason in _as_applied(store, each)} - held)
+    released = sorted({one.reason for each in standing for one in _as_local(store, each)} - held)
     if released != list(contact.of(store, join.project, join.machine).released):
         contact.note(store, join.project, join.machine, now, released=released)
     for brake in standing:
@@ -62,10 +63,11 @@ def shortfall(store: FactStore, places: Places, project: str, conversation: str 
         for each in roster.live(store, project, time.time())
         if conversation in ("", each.id)
         and (seat := store.get(Seat, each.id))
-        and not gate.delivering_scope(gate.read_cards(places._replace(project=seat.root), "brake"), each.host)
+        and brake_scopes.lacks_pack(places, seat, each.host)
     }
     cause = f"the brake pack is not installed for {', '.join(sorted(hosts))}"
-    return f"{cause} (run `methodpack install brake` on its machine)" if hosts else ""
+    options = "".join(f" --host {each}" for each in sorted(hosts))
+    return f"{cause} (run `methodpack install brake{options}` on its machine)" if hosts else ""
 
 
 def _reason(brake: RemoteBrake) -> str:
@@ -76,19 +78,14 @@ def _reason(brake: RemoteBrake) -> str:
     )
 
 
-def _as_applied(store: FactStore, brake: RemoteBrake) -> list[Applied]:
-    if seat := store.get(Seat, brake.conversation):  # Without a session's id, its folder has to do.
-        return [("" if seat.session else seat.root, seat.session, _reason(brake))]
-    return [(main_of(each.root), "", _reason(brake)) for each in store.all(KnownWorktree, brake.project)]
+def _as_local(store: FactStore, brake: RemoteBrake) -> list[Brake]:
+    scopes = brake_scopes.of_target(store, brake.project, brake.conversation)
+    return [Brake(each.project, each.session, _reason(brake), audit.now(), each.worktrees) for each in scopes]
 
 
-def _swap(places: Places, lifted: Collection[Applied], added: Collection[Applied]) -> None:
+def _swap(places: Places, gone: Sequence[Brake], new: Sequence[Brake]) -> None:
     from methodpack.brake import changes, urgent  # With the installer's journal, and seldom needed.
 
-    def as_brakes(applied: Collection[Applied]) -> list[Brake]:
-        return [Brake(root, session, reason, audit.now(), bool(root)) for root, session, reason in applied]
-
-    gone, new = as_brakes(lifted), as_brakes(added)
     urgent.run(
         places, "brakes from the team's hub", lambda plan: changes.swap(plan, gone, new), dry_run=False
     )
