@@ -4,23 +4,25 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from methodpack.hub import api, operations, page, retention
 from methodpack.hub.database import HubDatabase, cause_of, failure_of
-from methodpack.hub.limits import RateLimit
+from methodpack.hub.limits import WAIT, RateLimit, StrangerLimit, address_of
 from methodpack.hub.settings import HubSettings
 from methodpack.team import MINUTE
 from methodpack.team.link.wire import MAX_BODY, Complaint, HubRefusal
 
 log = logging.getLogger("methodpack.hub")
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "2"}}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: WAIT, 503: {"Retry-After": "2"}}
 
 
 def create(settings: HubSettings) -> Starlette:
@@ -43,14 +45,15 @@ def create(settings: HubSettings) -> Starlette:
     return Starlette(
         routes=routes,
         exception_handlers=dict.fromkeys(
-            (HubRefusal, HTTPException, SQLAlchemyError, ClientDisconnect), _refuse
+            (HubRefusal, HTTPException, SQLAlchemyError, ClientDisconnect), partial(_refuse, limit)
         ),
+        middleware=[Middleware(StrangerLimit, limit)],
         lifespan=lifespan,
         max_body_size=4 * MAX_BODY,  # The API has its own limit, whose refusal says more.
     )
 
 
-async def _refuse(request: Request, error: Exception) -> Response:
+async def _refuse(limit: RateLimit, request: Request, error: Exception) -> Response:
     """Log the route and the cause, and never a query, a header or a body."""
     headers = {}
     if isinstance(error, HubRefusal):
@@ -62,10 +65,18 @@ async def _refuse(request: Request, error: Exception) -> Response:
     else:
         refusal = failure_of(error)
     route = getattr(request.scope.get("route"), "path", "")
-    client = request.client.host if request.client else ""
-    log.warning(
-        "%s %s from %a: %d %a", request.method, route or "elsewhere", client, refusal.status, refusal.cause
-    )
+    client = address_of(request.scope)
+    if not (excess := limit.excess(f"log {client}")):
+        log.warning(
+            "%s %s from %a: %d %a",
+            request.method,
+            route or "elsewhere",
+            client,
+            refusal.status,
+            refusal.cause,
+        )
+    elif excess == 1:
+        log.warning("Further refusals to %a are not logged this minute", client)
     complaint = Complaint(refusal.cause, refusal.hint)
     return operations.as_json(complaint, refusal.status, _HEADERS.get(refusal.status, headers))
 

@@ -53,8 +53,6 @@ def route(operation: ApiOperation, database: HubDatabase, limit: RateLimit) -> R
             )
             limit.count(caller.machine)
             arguments.append(caller)
-        elif takes:
-            limit.count(request.client.host if request.client else "")
         return as_json(operation.work(*arguments, *([_decoded(body, takes)] if takes else [])))
 
     async def endpoint(request: Request) -> Response:

@@ -132,4 +132,23 @@ def test_one_machines_flood_is_refused_and_holds_up_no_other(own_site):
     assert [status for status, _ in answers] == [200] * 5 + [429]
     assert "5 requests a minute" in answers[-1][1]["error"]
     omar.exchange()
-    assert [applies(own_site, "mpi_0")[0] for _ in range(4)] == [403] * 3 + [429]
+
+
+def test_bad_secrets_are_limited_and_good_ones_from_the_same_address_still_work(own_site):
+    own_site.serve("--rate", "3")
+    priya = own_site.peer("priya", "shop")
+
+    def with_bad_token(**headers):
+        return own_site.ask("/v1/exchange", {"clock": 1}, "mpt_0", headers=headers)[0]
+
+    assert [with_bad_token(), applies(own_site, "mpi_0")[0], with_bad_token()] == [401, 403, 401]
+    assert [with_bad_token(), applies(own_site, "mpi_0")[0]] == [429, 429]
+    for path in ("/page/0/enter?code=mpl_0", "/page/0/now"):
+        status, said = own_site.ask(path, method="GET")
+        assert (status, "no valid token, invitation or sign-in" in said["error"]) == (429, True)
+    log = read(own_site.log)
+    assert (log.count("from '127.0.0.1'"), log.count("Further refusals")) == (3, 1)
+
+    priya.exchange()
+    own_site.peer("omar", "shop").exchange()
+    assert with_bad_token(**{"X-Forwarded-For": "192.0.2.7"}) == 401
