@@ -36,6 +36,7 @@ DATABASE = (
     f"An SQLite file or postgresql://... Default: ${settings.DATABASE_VARIABLE}, else a file of its own."
 )
 SAME_DATABASE = "If the hub runs with `--database` or as another user, run this in the same way."
+MAX_LISTED = 10
 Database = Annotated[str, typer.Option("--database", metavar="URL", help=DATABASE)]
 Listen = Annotated[str, typer.Option("--listen", metavar="HOST:PORT", help="Port 0 takes a free one.")]
 Workers = Annotated[int, typer.Option("--workers", metavar="N", min=1, max=64, help="How many processes.")]
@@ -119,28 +120,46 @@ def invite(
     name: Name,
     admin: Annotated[bool, typer.Option("--admin", help="They can brake anyone's agents.")] = False,
     project: Annotated[
-        str, typer.Option("--project", metavar="NAME", help="Default: any one that they choose.")
+        str,
+        typer.Option("--project", metavar="NAME", help="Its name or remote. Default: any on the hub."),
     ] = "",
     ttl: Annotated[str, typer.Option("--ttl", metavar="TIME", help="How long the code is valid.")] = "7d",
     database: Database = "",
     json: Json = False,
 ) -> None:
-    """Make a code with which one machine can join one project."""
+    """Make a code with which one machine joins one project. Without --project, its holder chooses which."""
     from methodpack.hub import membership
 
     name, project, seconds = folded(name), membership.project_named(project), _span(ttl)
     new = _missing(database)
     with _opened(database, may_create=True) as opened:
         code = membership.invite(opened, name, admin, project, seconds)
+        with opened.reading() as connection:
+            known, everyone = membership.project_names(connection), membership.listing(connection)
     if new:
         say(f"No hub has used {new} yet. {SAME_DATABASE}", "yellow", err=True)
     expires = timestamp(int(time.time() + seconds))
     if json:
-        as_json({"code": code, "name": name, "expires": expires})
+        as_json({"code": code, "name": name, "project": project, "expires": expires})
     else:
         where = f"a checkout of {printable(project)}" if project else "the project's folder"
         say(f"Until {expires}, {name} can run this once in {where}. URL is the hub's address.")
         verbatim(f"  methodpack team join URL {code}")
+        notes = _admission(project, known)
+        if any(each.name == name and each.machines for each in everyone):
+            notes.append(f"{name} has joined before. This machine will speak as {name} too.")
+        for note in notes:
+            say(printable(note), "yellow", err=True)
+
+
+def _admission(project: str, known: list[str]) -> list[str]:
+    """Return what an operator may not expect of an invitation's project."""
+    listed = ", ".join(known[:MAX_LISTED]) + " and others" * (len(known) > MAX_LISTED)
+    has = [f"The hub has {count(len(known), 'project')}: {listed}."] * bool(known)
+    if not project:
+        chosen = "Whoever has this code can join and read any one project on the hub, or start a new one."
+        return [f"{chosen} To decide which, invite with `--project`.", *has]
+    return [f"Nobody has joined {project} yet.", *has] if known and project not in known else []
 
 
 @hub_app.command(epilog="Example: methodpack hub members --json")
@@ -155,14 +174,18 @@ def members(database: Database = "", json: Json = False) -> None:
         for each in found
     }
     if json:
-        as_json({"members": [each._asdict() | {"machines": machines[each.name]} for each in found]})
+        shown = (
+            each._asdict() | {"machines": machines[each.name], "invitations": len(each.invited_to)}
+            for each in found
+        )
+        as_json({"members": list(shown)})
     elif found:
         rows = (
             [each.name, each.role, *map(printable, cells)]
             for each in found
             for cells in [
                 *(one.values() for one in machines[each.name]),
-                *[("invited", "", "")] * each.invitations,
+                *(("invited", one or "any", "") for one in each.invited_to),
             ]
             or [("none", "", "")]
         )

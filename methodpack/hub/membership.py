@@ -4,7 +4,6 @@ import re
 import secrets
 import shlex
 import time
-from collections import Counter
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, or_, select, text
@@ -14,7 +13,7 @@ from methodpack.hub import access, ledger
 from methodpack.hub.access import ADMIN, MEMBER, Caller
 from methodpack.hub.database import HubDatabase
 from methodpack.hub.ledger import ProjectLedger
-from methodpack.hub.schema import facts, invitations, machines, members, page_keys
+from methodpack.hub.schema import facts, invitations, machines, members, page_keys, projects
 from methodpack.runtime import repositories
 from methodpack.team import identity
 from methodpack.team.hub_facts import ENDINGS, SENT_KINDS, Teammate
@@ -35,7 +34,7 @@ class HubMember(NamedTuple):
     name: str
     role: str
     machines: list[JoinedMachine]
-    invitations: int
+    invited_to: list[str]  # Each open invitation's project, which is empty if it admits to any.
 
 
 def project_named(word: str) -> str:
@@ -140,11 +139,15 @@ def listing(connection: Connection) -> list[HubMember]:
     joined: dict[str, list[JoinedMachine]] = {}
     for row in connection.execute(select(machines).where(~machines.c.is_revoked).order_by("project", "id")):
         joined.setdefault(row.person, []).append(JoinedMachine(row.id, row.project, row.seen))
-    invited = Counter(
-        connection.scalars(select(invitations.c.person).where(invitations.c.expires > time.time()))
-    )
+    invited: dict[str, list[str]] = {}
+    for row in connection.execute(select(invitations).where(invitations.c.expires > time.time())):
+        invited.setdefault(row.person, []).append(row.project)
     rows = connection.execute(select(members).order_by("name"))
-    return [HubMember(name, role, joined.get(name, []), invited[name]) for name, role in rows]
+    return [HubMember(name, role, joined.get(name, []), sorted(invited.get(name, []))) for name, role in rows]
+
+
+def project_names(connection: Connection) -> list[str]:
+    return sorted(connection.scalars(select(projects.c.name)))
 
 
 def _member(connection: Connection, name: str) -> HubMember:

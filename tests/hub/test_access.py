@@ -48,6 +48,21 @@ def test_an_invitation_admits_once_to_its_project_and_expires(site):
     assert code[4:] not in site.dump() + read(site.log)
 
 
+def test_inviting_says_what_the_code_opens(own_site):
+    own_site.serve().peer("priya", "vault")
+
+    def warning(*words):
+        return " ".join(own_site.run("hub", "invite", *words).err.split())
+
+    assert warning("omar", "--project", "vault") == ""
+    assert warning("omar", "--project", "valt") == "Nobody has joined valt yet. The hub has 1 project: vault."
+    assert "any one project on the hub, or start a new one" in warning("noor")
+    assert "will speak as priya too" in warning("priya", "--project", "vault")
+    invited = [each["invited_to"] for each in own_site.hub("members")["members"]]
+    assert invited == [[""], ["valt", "vault"], ["vault"]]
+    assert "noor member invited any" in " ".join(own_site.run("hub", "members").out.split())
+
+
 def test_a_rotated_token_lasts_until_its_successor_is_used_or_two_weeks(site, peer):
     priya = peer("priya")
     site.sql("UPDATE machines SET issued = issued - :age WHERE id = :id", age=31 * DAY, id=priya.machine)
