@@ -45,6 +45,7 @@ def show(
     work: Callable[[Board, Places], TeamReport], json: bool, fresh: bool = False, discover: bool = False
 ) -> None:
     places = session.here()
+    team_hub.warn_if_lapsed(places)
     with consulted(places, fresh, discover) as board:
         report = work(board, places)
     if json:

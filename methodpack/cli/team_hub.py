@@ -1,5 +1,6 @@
 """team join, leave, rotate and outbox. Each imports the link itself, which other team commands do without."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -9,7 +10,9 @@ import typer
 from methodpack.cli import session
 from methodpack.cli.options import Json
 from methodpack.cli.output import as_json, count, printable, say, verbatim
+from methodpack.errors import Refusal
 from methodpack.runtime import gate
+from methodpack.runtime.places import Places
 from methodpack.team import PACK, contact, identity, joins
 from methodpack.team.joins import Join
 from methodpack.team.opening import opened
@@ -36,13 +39,14 @@ def join(
     json: Json = False,
 ) -> None:
     """Share this project with a hub. Without URL and CODE, add this repository or change --share."""
-    from methodpack.team.link import client, exchanging, joining, records
+    from methodpack.team.link import client, exchanging, joining, lapses, records
 
     places = session.here()
     url = url and client.address(url, allow_http)
     if url and not code:
         raise typer.BadParameter("give the invitation's code after the address", param_hint="CODE")
     with opened(places.state) as store:
+        lapse = lapses.of(store, places, identity.desk_at(places))
         made = joining.join(store, places, url, code.strip(), share or ())
         with exchanging.around(store, places, made):
             records.gather(store, places, made)
@@ -59,6 +63,9 @@ def join(
     notes = [
         f"{root} names this project too. Run `methodpack team join` there to share it." for root in others
     ]
+    if lapse and lapse.join.project != made.project:
+        former = shlex.quote(lapse.join.hub_project)
+        notes.append(f"This machine is still in {former}. `methodpack team leave {former}` ends that.")
     if not gate.read_cards(places, PACK):
         notes.append("No agent takes part until you run `methodpack install team`.")
     if not gate.read_cards(places, "brake"):
@@ -68,15 +75,28 @@ def join(
 
 
 @app.command(epilog="Example: methodpack team leave")
-def leave(json: Json = False) -> None:
+def leave(
+    project: Annotated[
+        str, typer.Argument(metavar="PROJECT", help="As `doctor` names it. Default: the one here.")
+    ] = "",
+    json: Json = False,
+) -> None:
     """Stop sharing this project, end this machine's token, and forget what came from the hub."""
-    from methodpack.team.link import joining
+    from methodpack.team.link import joining, lapses
 
-    places = session.here()
+    places, problem = session.here(), None
     with opened(places.state) as store:
-        old, problem = joining.leave(store, places)
+        if lapse := None if project else lapses.of(store, places, identity.desk_at(places)):
+            store.remove(lapse.checkout)
+            old = lapse.join
+        else:
+            old = joining.named_join(places, project) if project else joining.current(places)
+        if not (stays := lapse and not lapses.is_stranded(store, places, old)):
+            problem = joining.leave(store, places, old)
     if json:
-        as_json({**_shown(old), "hub_told": problem is None})
+        as_json({**_shown(old), "hub_told": not (problem or stays)})
+    elif stays:
+        say(f"This checkout has left {printable(old.hub_project)}. Others on this machine still share it.")
     else:
         say(f"{printable(old.hub_project)} is no longer shared with {old.url}.")
     if problem:
@@ -90,6 +110,7 @@ def rotate() -> None:
     from methodpack.team.link import exchanging, joining, tokens
 
     places = session.here()
+    refuse_lapsed(places)
     with opened(places.state) as store:
         exchanging.HubExchange(store, places, tokens.rotate(places, joining.current(places))).run()
     say("This machine has a new token, and the old one has ended.")
@@ -104,6 +125,7 @@ def outbox(
     from methodpack.team.link.outbox import parcel, waiting
 
     places = session.here()
+    warn_if_lapsed(places)
     found = joins.of_project(places, identity.desk_at(places).project) or joining.proposed(places)
     with opened(places.state) as store:
         records.gather(store, places, found)
@@ -125,6 +147,7 @@ def outbox(
 def syncing() -> Iterator[None]:
     """Put the chosen records in the outbox first. End with 1 if the hub was not reached, as has been said."""
     places = session.here()
+    refuse_lapsed(places)
     if (found := joins.of_project(places, identity.desk_at(places).project)) is None:
         yield
         return
@@ -135,6 +158,26 @@ def syncing() -> Iterator[None]:
         yield
         if contact.of(store, found.project, found.machine).error:
             raise typer.Exit(1)
+
+
+def warn_if_lapsed(places: Places) -> None:
+    if lapse := _lapse(places):
+        say(printable(f"Warning: {lapse}. {lapse.hint}"), "yellow", err=True)
+
+
+def refuse_lapsed(places: Places) -> None:
+    if lapse := _lapse(places):
+        raise lapse
+
+
+def _lapse(places: Places) -> Refusal | None:
+    if not joins.read(places):
+        return None
+    from methodpack.team.link import lapses
+
+    with opened(places.state) as store:
+        found = lapses.of(store, places, identity.desk_at(places))
+    return found and Refusal(str(found), lapses.FIX)
 
 
 def _shown(each: Join) -> dict[str, object]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from methodpack.cli import session
+from methodpack.cli import session, team_hub
 from methodpack.cli.output import say, verbatim
 from methodpack.errors import Refusal
 from methodpack.runtime import gate
@@ -30,6 +30,7 @@ def web(
     """Print a one-time link to the team's page: the hub's, or else one that this command serves."""
     places = session.here()
     project = identity.desk_at(places).project
+    team_hub.warn_if_lapsed(places)
 
     def announce(link: str, advice: str) -> None:
         verbatim(link)

@@ -126,3 +126,76 @@ def test_a_repository_that_stays_apart_shares_no_usage_or_audit(shops, site):
     assert reader.sees("SharedUsage") == reader.sees("SharedAudit") == []
     first.team("join")
     assert reader.sees("SharedUsage") and reader.sees("SharedAudit")
+
+
+def with_remotes(shops, site, *owners, setting=""):
+    """Join from these owners' copies of one repository, and return its name."""
+    name = f"shop-{secrets.token_hex(4)}"
+    for shop, owner, person in zip(shops, owners, ("priya", "omar"), strict=True):
+        shop.git("config", "remote.origin.url", f"https://example.com/{owner}/{name}.git")
+        shop.configure(setting and f'project = "{name}"\n')
+        shop.joined = join(shop, site, person)
+    return name
+
+
+def advice(shop, **how):
+    """Return the commands that the doctor advises for the hub."""
+    fixes = "".join(each["fix"] for each in shop.findings(**how) if each["name"] == "team-hub")
+    return [shlex.split(each)[1:] for each in fixes.split("`")[1::2]]
+
+
+def test_forks_in_one_project_have_the_same_files(shops, site):
+    first, second = shops
+    with_remotes(shops, site, "acme", "omar", setting="project")
+    first.team("claim", STOCK, "--hard")
+    second.team("sync")
+    assert "hard claim" in Mate(second).begin().tries(STOCK)["deny"]
+
+
+@pytest.mark.parametrize("setting", ["", "project"])
+@pytest.mark.parametrize("change", [["set-url", "origin", "git@example.com:new/name"], ["remove", "origin"]])
+def test_a_checkout_whose_remote_changes_says_so_and_comes_back(shops, site, setting, change):
+    first, second = shops
+    with_remotes(shops, site, "acme", "acme", setting=setting)
+    second.team("claim", STOCK, "--hard")
+    first.git("remote", *change)
+
+    for words in (["team", "decide", "MEANWHILE"], ["task", "list"], ["team", "outbox"]):
+        assert "no longer shares" in first.run(*words, cwd=first.annex).err
+    for command in ("sync", "rotate"):
+        assert "`methodpack team join`" in first.run("team", command, code=1).err
+    first.run(*advice(first)[0])
+
+    assert first.run("team", "decide", "Cents").err == ""
+    assert (decisions(second), advice(first)) == (["Cents"], [])
+    assert "hard claim" in Mate(first).begin().tries(STOCK)["deny"]
+
+
+def test_a_checkout_whose_remote_has_changed_leaves_and_the_last_one_ends_the_token(shops, site):
+    first, second = shops
+    with_remotes(shops, site, "acme", "acme")
+    first.team("claim", STOCK)
+    clone = shutil.copytree(first.project, first.root / "clone")
+    first.team("status", cwd=clone)
+    for folder, claims in ((clone, 1), (first.project, 0)):
+        first.git("remote", "set-url", "origin", "https://example.com/other/thing", cwd=folder)
+        first.run(*advice(first, cwd=folder)[1], cwd=folder)
+        assert (len(second.team("status")["claims"]), advice(first, cwd=folder)) == (claims, [])
+
+
+@pytest.mark.parametrize("fate", ["deleted", "joined anew"])
+def test_a_join_without_a_checkout_is_left_by_name(shops, site, fate):
+    first, second = shops
+    name = with_remotes(shops, site, "acme", "acme")
+    first.team("claim", STOCK)
+    if fate == "deleted":
+        shutil.rmtree(first.project)
+    else:
+        first.git("remote", "set-url", "origin", f"https://example.com/new/{name}")
+        said = first.run("team", "join", site.url, site.invite("priya"))
+        assert (f"new/{name} is shared" in said.out, "is still in" in said.err) == (True, True)
+    assert (
+        "Did you mean" in first.run("team", "leave", f"example.com/acme/{name}s", cwd=first.home, code=1).err
+    )
+    first.run(*advice(first, cwd=first.home)[1], cwd=first.home)
+    assert (second.team("status")["claims"], advice(first, cwd=first.home)) == ([], [])

@@ -1,6 +1,7 @@
 """The doctor's checks of each join: the backlog, its age and the last error. They use no network."""
 
 import os
+import shlex
 import time
 from collections.abc import Iterator
 from typing import Literal
@@ -9,7 +10,7 @@ from methodpack.doctor.check import Check
 from methodpack.runtime.places import Places
 from methodpack.team import DAY, MINUTE, contact, identity, joins, wording
 from methodpack.team.joins import Join
-from methodpack.team.link import outbox
+from methodpack.team.link import lapses, outbox
 from methodpack.team.store import FactStore
 
 STUCK_AFTER = 10 * MINUTE
@@ -31,8 +32,18 @@ def of_joins(places: Places) -> Iterator[Check]:
 
 
 def of_contacts(places: Places, store: FactStore) -> Iterator[Check]:
-    for join in joins.read(places):
-        yield from _of_contact(store, join, time.time())
+    joined = joins.read(places)
+    if lapse := lapses.of(store, places, identity.desk_at(places)) if joined else None:
+        yield Check("team-hub", "error", str(lapse), lapses.FIX)
+    for join in joined:
+        if lapse and lapse.join == join:
+            continue
+        if contact.of(store, join.project, join.machine).tried and lapses.is_stranded(store, places, join):
+            detail = f"no checkout shares {join.hub_project} with {join.url} any longer"
+            leave = f"methodpack team leave {shlex.quote(join.hub_project)}"
+            yield Check("team-hub", "warning", detail, f"Run `methodpack team join` in one, or `{leave}`.")
+        else:
+            yield from _of_contact(store, join, time.time())
 
 
 def _of_contact(store: FactStore, join: Join, now: float) -> Iterator[Check]:

@@ -12,7 +12,7 @@ from methodpack.team import MINUTE, contact, errands, joins
 from methodpack.team.facts import TaskTake, TeamFact
 from methodpack.team.hub_facts import SENT_KINDS, Teammate
 from methodpack.team.joins import Join
-from methodpack.team.link import client, consequences, intake, outbox, tokens
+from methodpack.team.link import client, consequences, intake, lapses, outbox, tokens
 from methodpack.team.link.wire import MAX_FACT, HubRefusal, News, Offer, Returned
 from methodpack.team.store import FactStore
 
@@ -45,6 +45,7 @@ class HubExchange:
     def run(self) -> None:
         """Exchange until both sides have everything. A failure is noted and raised."""
         began = time.time()
+        lapses.remember(self.store, self.places, self.join)
         self._queue_postponed()
         try:
             for _ in range(MAX_REQUESTS):
@@ -153,6 +154,7 @@ def around(store: FactStore, places: Places, join: Join) -> Iterator[None]:
         exchange.patience = HASTE
     is_reached = _attempt(exchange)
     yield
+    lapses.remember(store, places, join)  # The command may be the first in its checkout.
     if is_reached and exchange.has_waiting():
         _attempt(exchange)
     for each in exchange.problems:

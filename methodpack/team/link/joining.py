@@ -13,7 +13,8 @@ from methodpack.team.facts import QueuedTask, TeamMessage
 from methodpack.team.history import GitHistory
 from methodpack.team.hub_facts import CARRIED_KINDS, SENT_KINDS, Teammate
 from methodpack.team.joins import SHARES, Join
-from methodpack.team.link import client, consequences, tokens
+from methodpack.team.link import client, consequences, lapses, tokens
+from methodpack.team.link.lapses import Lapse
 from methodpack.team.link.wire import Done, HubRefusal
 from methodpack.team.local_facts import KnownWorktree
 from methodpack.team.store import FactStore
@@ -30,14 +31,24 @@ def current(places: Places) -> Join:
     return join
 
 
-def proposed(places: Places, shares: Sequence[str] = ()) -> Join:
-    """Return the project's join with this repository in it. Without a token if it has none yet."""
+def named_join(places: Places, project: str) -> Join:
+    known = {each.hub_project: each for each in joins.read(places)}
+    if project not in known:
+        raise unknown("joined project", project, list(known))
+    return known[project]
+
+
+def proposed(places: Places, shares: Sequence[str] = (), lapse: Lapse | None = None) -> Join:
+    """Return the project's join, or the lapsed one, with this repository in it. A new one has no token."""
     if strange := [each for each in shares if each not in (*SHARES, NO_SHARE)]:
         raise unknown("record to share", strange[0], [*SHARES, NO_SHARE])
     desk = identity.desk_at(places)
     named = identity.project_name(desk.settings.project)
     old = joins.of_project(places, desk.project) or joins.of_project(places, named or desk.repository)
-    shared = (old and old.repositories.get(desk.repository)) or _shared_name(places, desk.repository, named)
+    shared = old and old.repositories.get(desk.repository)
+    if lapse and old in (None, lapse.join):
+        old, shared = lapse.join, lapse.checkout.repository
+    shared = shared or _shared_name(places, desk.repository, named)
     # A repository without a remote has another name here once its folder is moved or copied.
     same = (each for each in joins.read(places) if each.hub_project == (named or shared))
     join = old or next(same, Join(desk.project, named or shared, {}))
@@ -50,7 +61,10 @@ def proposed(places: Places, shares: Sequence[str] = ()) -> Join:
 
 def join(store: FactStore, places: Places, url: str, code: str, shares: Sequence[str]) -> Join:
     """Join with an invitation. Without one, add this repository to its project's join, with the shares."""
-    new, before = proposed(places, shares), identity.desk_at(places)
+    before = identity.desk_at(places)
+    lapse = lapses.of(store, places, before)
+    # With an invitation, a project that goes by its address starts afresh under the new one.
+    new = proposed(places, shares, lapse if before.settings.project or not code else None)
     old = joins.of_project(places, new.project)
     if not (code or old):
         raise NOT_JOINED
@@ -75,9 +89,9 @@ def join(store: FactStore, places: Places, url: str, code: str, shares: Sequence
     return new
 
 
-def leave(store: FactStore, places: Places) -> tuple[Join, HubRefusal | None]:
-    """Leave, and return with the join why the hub could not be told."""
-    old, problem = current(places), None
+def leave(store: FactStore, places: Places, old: Join) -> HubRefusal | None:
+    """Leave, and return why the hub could not be told."""
+    problem = None
     try:
         client.call(old, "POST", "/v1/leave", None, Done)
     except HubRefusal as refusal:
@@ -86,7 +100,8 @@ def leave(store: FactStore, places: Places) -> tuple[Join, HubRefusal | None]:
         saved.pop(old.project, None)
     _forget(store, places, old)
     _rename(store, old.project, old.person, identity.desk_at(places).person)
-    return old, problem
+    lapses.forget(store, old)
+    return problem
 
 
 def teammates(store: FactStore, joined: Join) -> list[str]:
@@ -106,7 +121,7 @@ def left_out(store: FactStore, places: Places, joined: Join) -> list[str]:
 def _shared_name(places: Places, repository: str, project: str) -> str:
     """Return a name that every clone has. Without a remote's address, it comes from the first commit."""
     if not os.path.isabs(origin := checkouts.origin(places.project)):
-        return repository
+        return repository.rpartition("/")[2] if project else repository  # The same in a fork.
     git = GitHistory(places.project, places.env)
     if first := os.path.exists(f"{places.project}/.git") and git.first_commit():
         return f"repository#{first[:12]}"
