@@ -10,6 +10,7 @@ from itertools import islice
 from methodpack.handoff import repository
 from methodpack.handoff.payloads import MAX_ITEM
 from methodpack.handoff.record import ChangedFile
+from methodpack.handoff.reflog import OwnCommit
 from methodpack.runtime.places import Places, ancestors, git_root, inside, slashed
 from methodpack.runtime.redaction import excerpt
 
@@ -18,10 +19,10 @@ MAX_SHAPED = 4
 MAX_SEARCHED = 20_000  # Files looked at in a folder that git does not know.
 
 
-def changed(places: Places, since: float, edited: Iterable[str]) -> list[str]:
+def changed(places: Places, since: float, edited: Iterable[str], commits: Sequence[OwnCommit]) -> list[str]:
     """Return the files changed since a time, which also catches what a shell command wrote."""
     if git_root(places.project):
-        found = repository.uncommitted(places) + (repository.committed(places, since) if since else [])
+        found = repository.uncommitted(places) + repository.files_of(places, commits)
     else:
         found = list(islice(_walk(places.project), MAX_SEARCHED)) if since else []
     return [

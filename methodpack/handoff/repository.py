@@ -5,6 +5,8 @@ import os
 import subprocess
 from collections.abc import Collection
 
+from methodpack.handoff import reflog
+from methodpack.handoff.reflog import OwnCommit
 from methodpack.runtime.git import run_git
 from methodpack.runtime.places import Places
 from methodpack.runtime.repositories import address
@@ -25,26 +27,22 @@ def uncommitted(places: Places) -> list[str]:
     return [line[3:] for line in status.split("\0") if line]
 
 
-def committed(places: Places, since: float) -> list[str]:
-    """The files in the commits made here since then."""
-    commits = [line.partition(" ")[0] for line in _made_here(places, since // 1)]
-    names = _git(places, "log", "--no-walk", "-z", "--name-only", "--format=", *commits) if commits else ""
+def own_commits(places: Places, since: float) -> list[OwnCommit]:
+    """The commits made here since then, oldest first, with the ids that they have now."""
+    log = _git(places, "log", f"--since=@{since // 1:.0f}", "-n50", "--format=%h%x00%ct%x00%at%x00%s")
+    rows = (line.split("\0") for line in log.split("\n") if line)
+    found = [OwnCommit(name, int(time), int(authored), subject) for name, time, authored, subject in rows]
+    if found and (entries := _git(places, *reflog.ARGUMENTS)):
+        made = reflog.own_commits(entries, reflog.WRITTEN + reflog.TAKEN_IN)
+        own = {(each.authored, each.subject) for each in made}
+        found = [each for each in found if (each.authored, each.subject) in own]
+    return found[::-1]
+
+
+def files_of(places: Places, commits: Collection[OwnCommit]) -> list[str]:
+    ids = [each.id for each in commits]
+    names = _git(places, "log", "--no-walk", "-z", "--name-only", "--format=", *ids, "--") if ids else ""
     return [name for name in names.split("\0") if name]
-
-
-def subjects(places: Places, since: float) -> list[str]:
-    """Oldest first."""
-    return _made_here(places, since // 1 + 1)[:10][::-1]
-
-
-def _made_here(places: Places, since: float) -> list[str]:
-    """The ids and subjects of commits. The reflog tells them from pulled ones, by subject."""
-    lines = _git(places, "log", f"--since=@{since:.0f}", "-n50", "--format=%h %s").splitlines()
-    reflog = [
-        each.partition("\0") for each in _git(places, "log", "-g", "-n300", "--format=%gs%x00%s").splitlines()
-    ]
-    own = {subject for how, _, subject in reflog if how.startswith(("commit", "revert", "cherry-pick"))}
-    return [line for line in lines if not reflog or line.partition(" ")[2] in own]
 
 
 def line_counts(places: Places, since: float) -> dict[str, tuple[int, int]]:

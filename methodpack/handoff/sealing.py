@@ -27,6 +27,7 @@ from methodpack.handoff.envelope import Rejected, Verified
 from methodpack.handoff.journal import NOTES, TURNS, Journal
 from methodpack.handoff.payloads import MAX_ITEM
 from methodpack.handoff.record import REASONS, Account, Record, Work
+from methodpack.handoff.reflog import OwnCommit
 from methodpack.runtime import audit, private
 from methodpack.runtime.redaction import excerpt
 
@@ -49,17 +50,20 @@ class ReadConversation(NamedTuple):
     journal: Journal
     time: float
     turns: Sequence[Turn]
+    commits: Sequence[OwnCommit]
 
 
 def read(journal: Journal) -> ReadConversation:
-    return ReadConversation(journal, time.time(), dialogue.read(journal))
+    now, (places, conversation) = time.time(), journal
+    commits = repository.own_commits(places, conversation.started) if conversation.started else []
+    return ReadConversation(journal, now, dialogue.read(journal), commits)
 
 
 def draw_up(
     reading: ReadConversation, reason: str, given: Work, dry_run: bool = False, source: Record | None = None
 ) -> Sealed:
     """`source` is a handoff to build on, in place of the one that the conversation took up."""
-    journal, now, turns = reading
+    journal, now, turns, commits = reading
     places, conversation = journal
     own = _stored(journal, (entry["id"] for entry in journal.entries(TURNS, "sealed")))
     if not conversation.host:  # With no conversation to read again, all comes from the handoff before.
@@ -71,7 +75,7 @@ def draw_up(
         earlier_goal = source.work.goal if source and not tasks[2:] else turns[tasks[-2]].prompt
         source = None
     earlier = own or source
-    stated = summary.stated(journal, turns, _still_stated(journal, turns, own, source), given)
+    stated = summary.stated(journal, turns, commits, _still_stated(journal, turns, own, source), given)
     task = -1 if source else tasks[-1]
     goal = source.work.goal if source else turns[task].prompt if turns else ""
     work = summary.filled_in(turns, goal, source.work if source else Work(), stated)
@@ -80,7 +84,7 @@ def draw_up(
     carried = [
         each.path for each in (earlier.files if earlier else ()) if files.in_project(places, each.path)
     ]
-    paths = list(dict.fromkeys([*_changed(journal, turns), *carried]))
+    paths = list(dict.fromkeys([*_changed(reading), *carried]))
     before = source.account if source else Account()
     whole = full_record.compose(
         turns, before.turns + 1, full_record.find(places, source)[1] if source else b""
@@ -146,7 +150,7 @@ def seal_if_due(journal: Journal, reason: str) -> Verified | None:
         if not journal.unsealed():
             return None
         reading = read(journal)
-        if reason == "end" and not _changed(journal, reading.turns):
+        if reason == "end" and not _changed(reading):
             return None
         if not is_idle(reading):
             return seal(reading, reason, Work())
@@ -160,7 +164,7 @@ def seal_if_due(journal: Journal, reason: str) -> Verified | None:
 
 def is_idle(reading: ReadConversation) -> bool:
     """Return whether a conversation has done too little to take the place of another's handoff."""
-    journal, _, turns = reading
+    journal, turns = reading.journal, reading.turns
     newest = next(iter(shelf.stored(journal.places)), None)
     record = newest and _stored(journal, [newest.id])
     if not (newest and record) or record.conversation == journal.conversation.key:
@@ -173,10 +177,10 @@ def is_idle(reading: ReadConversation) -> bool:
     return is_at_stake or not topic.says_much(turns)
 
 
-def _changed(journal: Journal, turns: Sequence[Turn]) -> list[str]:
-    places = journal.places
-    known = (path for turn in turns for path in turn.edited if files.in_project(places, path))
-    return files.changed(places, journal.conversation.started, known)
+def _changed(reading: ReadConversation) -> list[str]:
+    places, conversation = reading.journal
+    known = (path for turn in reading.turns for path in turn.edited if files.in_project(places, path))
+    return files.changed(places, conversation.started, known, reading.commits)
 
 
 def _still_stated(journal: Journal, turns: Sequence[Turn], own: Record | None, source: Record | None) -> Work:

@@ -4,22 +4,26 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from methodpack.handoff import repository, statements
+from methodpack.handoff import statements
 from methodpack.handoff.dialogue import Turn
 from methodpack.handoff.journal import NOTES, Journal
 from methodpack.handoff.payloads import MAX_ITEM, MAX_ITEMS, MAX_PROSE
 from methodpack.handoff.record import Texts, Work, WorkStep
+from methodpack.handoff.reflog import OwnCommit
 from methodpack.runtime.redaction import excerpt
 
 MAX_MESSAGE = 3000
+MAX_COMMITS = 10
 
 
-def stated(journal: Journal, turns: Sequence[Turn], earlier: Work, given: Work) -> Work:
+def stated(
+    journal: Journal, turns: Sequence[Turn], commits: Sequence[OwnCommit], earlier: Work, given: Work
+) -> Work:
     """Return what was put on record with a tool or a flag. `given` is what is said now."""
-    places, conversation = journal
-    commits = repository.subjects(places, conversation.started) if conversation.started else []
+    # One of the very second in which the conversation began may have come before it.
+    later = [each for each in commits if each.time > journal.conversation.started][-MAX_COMMITS:]
     decided = tuple(entry["text"] for entry in journal.entries(NOTES, "decision"))
-    noted = Work(done=tuple(f"Committed {each}" for each in commits), decisions=decided)
+    noted = Work(done=tuple(f"Committed {each.id} {each.subject}" for each in later), decisions=decided)
     plan = given.plan or _tracked_plan(turns) or earlier.plan
     return replace(
         _lists([earlier, noted, given]),

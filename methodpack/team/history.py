@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from methodpack.errors import Refusal
+from methodpack.handoff import reflog
+from methodpack.handoff.reflog import OwnCommit
 from methodpack.runtime.git import run_git
 from methodpack.team import marks
 
@@ -14,17 +16,8 @@ SECONDS = 30
 MAX_COMMITS, MAX_ANCESTORS, MAX_REWRITTEN, MAX_SUBJECT = 50, 5000, 200, 140
 # Without the lock, so that the agent's own git commands never trip over ours.
 _OPTIONS = ("--no-optional-locks", "--literal-pathspecs", "-c", "log.showSignature=false")
-_MADE_HERE = ("commit:", "commit (initial):", "commit (amend):", "revert:")
-_SWITCH = re.compile(r"checkout: moving from (?:[0-9a-f]{40,}|(\S+)) to ")
 _FOUND = re.compile(rb"([0-9a-f]+) blob (\d+)")
 _PLAIN_LOG = ("log", "-z", "--root", "--no-renames", "--no-color")  # Whatever the user's config says.
-
-
-class OwnCommit(NamedTuple):
-    id: str
-    time: int
-    subject: str
-    branch: str
 
 
 class FileVersion(NamedTuple):
@@ -60,18 +53,9 @@ class GitHistory(NamedTuple):
         return _usable([line[3:] for line in status.split("\0")])
 
     def own_commits(self, branch: str) -> list[OwnCommit]:
-        """Return those made in this worktree, oldest first. `branch` is the one that it is on now.
-
-        The reflog tells them from what was pulled, which the author cannot: one person has many worktrees.
-        """
-        log = self._text("log", "-g", "-n300", "--format=%H%x00%ct%x00%gs%x00%s", "HEAD", "--", may_fail=True)
-        made = []
-        for name, time, how, subject in (line.split("\0") for line in log.split("\n") if line):
-            if switch := _SWITCH.match(how):
-                branch = switch[1] or ""
-            elif how.startswith(_MADE_HERE):
-                made.append(OwnCommit(name, int(time), subject, branch))
-        return made[:MAX_COMMITS][::-1]
+        """Return those written in this worktree, oldest first. `branch` is the one that it is on now."""
+        log = self._text(*reflog.ARGUMENTS, may_fail=True)
+        return list(reflog.own_commits(log, reflog.WRITTEN, branch))[:MAX_COMMITS][::-1]
 
     def files_of(self, commit: str) -> list[str]:
         """Return those that a commit changed. For a merge, that is against its first parent."""

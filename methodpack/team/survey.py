@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 
+from methodpack.handoff.reflog import OwnCommit
 from methodpack.runtime.places import Places
 from methodpack.runtime.redaction import excerpt
 from methodpack.runtime.repositories import main_of
@@ -21,7 +22,7 @@ from methodpack.team import (
 from methodpack.team.board import Board
 from methodpack.team.desk import Desk
 from methodpack.team.facts import InterfaceChange, Presence, Touch
-from methodpack.team.history import MAX_SUBJECT, GitBlob, GitHistory, OwnCommit
+from methodpack.team.history import MAX_SUBJECT, GitBlob, GitHistory
 from methodpack.team.interfaces import Difference
 from methodpack.team.local_facts import Errand, KnownWorktree
 

@@ -183,16 +183,17 @@ def test_another_repository_in_the_same_folder_inherits_nothing(shop):
     assert shop.team("decisions")["decisions"] == []
 
 
-def test_a_pull_is_not_in_my_handoff(shop):
+def test_a_pull_is_not_in_my_handoff_even_if_its_subject_is_like_mine(shop):
     mate = Mate(shop).begin("Add currency support to invoices")
     shop.pass_time(60)
-    for folder, name in ((shop.annex, "pulled.txt"), (shop.project, "mine.txt")):
+    for folder, name, day in ((shop.annex, "pulled.txt", 1), (shop.project, "mine.txt", 2)):
         write(folder / name, "Text\n")
         shop.git("add", name, cwd=folder)
-        shop.git("commit", "-m", f"Add {name}", cwd=folder)
+        shop.git("commit", "-m", "wip", f"--date=2026-01-0{day}T12:00Z", cwd=folder)
     shop.git("rebase", "dashboard")
 
     record = mate.team("handoff")["handoff"]["record"]
 
-    for listed in (str(record["files"]), str(record["work"]["done"])):
-        assert "mine.txt" in listed and "pulled.txt" not in listed
+    assert "mine.txt" in str(record["files"]) and "pulled.txt" not in str(record["files"])
+    done = [each for each in record["work"]["done"] if each.endswith("wip")]
+    assert done == [f"Committed {shop.git('log', '-1', '--format=%h').strip()} wip"]
