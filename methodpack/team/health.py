@@ -12,7 +12,6 @@ from methodpack.doctor.check import AUTOMATIC, Check, failed
 from methodpack.errors import Refusal, too_new
 from methodpack.runtime import pack_code
 from methodpack.runtime.places import Places
-from methodpack.runtime.quick_json import parse
 from methodpack.runtime.repositories import main_of
 from methodpack.team import DAY, MINUTE, errands, failures, joins, opening, settings_files, wording
 from methodpack.team.contact import HubContact
@@ -62,20 +61,19 @@ def _store(state: str) -> Iterator[Check]:
         yield Check("team-store", "ok", "no conversation has been seen yet")
         return
     try:
-        with closing(sqlite3.connect(_to_read(path), uri=True)) as database:
-            if database.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+        with closing((store := FactStore(state, opening.PATIENCE, _to_read(path))).database) as database:
+            if store.version() > VERSION:
                 yield failed("team-store", too_new(path))
                 return
-            if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)
-            (count,) = database.execute("SELECT count(*) FROM facts").fetchone()
-            rows = database.execute("SELECT body FROM facts WHERE kind = ?", (Errand.__name__,)).fetchall()
+            count, waiting = store.count(), store.all(Errand, "")
     except sqlite3.Error as error:
         fix = AUTOMATIC if opening.is_damage(error) else "Check the file's permissions."
         yield Check("team-store", "error", f"{path} cannot be used: {error}", fix)
         return
     yield Check("team-store", "ok", f"{path} holds {count:,} facts")
-    oldest = min((parse(body)["time"] for (body,) in rows), default=time.time())
+    oldest = min((each.time for each in waiting), default=time.time())
     if time.time() - oldest > STUCK_AFTER:
         yield Check("team-worker", "warning", f"work has waited for it since {wording.moment(oldest)}", _SYNC)
 

@@ -53,7 +53,10 @@ class FactStore:
         self._depth = 0
 
     def version(self) -> int:
-        self.database.execute("PRAGMA synchronous = NORMAL")  # A power cut can lose the last facts, no more.
+        try:  # The first statement reads the schema.
+            self.database.execute("PRAGMA synchronous = NORMAL")  # A power cut loses only the last facts.
+        except UnicodeDecodeError:  # SQLite's complaint quotes the damaged bytes.
+            raise self.database.DatabaseError("its schema is garbled") from None
         return int(self.database.execute("PRAGMA user_version").fetchone()[0])
 
     def __enter__(self) -> None:
@@ -119,7 +122,7 @@ class FactStore:
         query = f"""SELECT number, kind, body FROM facts WHERE number > ? AND +project = ? AND outgoing
             AND +kind IN ({", ".join("?" * len(known))}) ORDER BY 1 LIMIT ?"""
         rows = self.database.execute(query, (after, project, *known, limit))
-        return [(number, known[kind](**parse(body))) for number, kind, body in rows]
+        return [(number, self._fact(known[kind], body)) for number, kind, body in rows]
 
     def last_number(self) -> int:
         return int(self.database.execute("SELECT coalesce(max(number), 0) FROM facts").fetchone()[0])
@@ -147,6 +150,10 @@ class FactStore:
             excess = max(0, self.count() - MAX_FACTS)
             self.database.execute(f"DELETE FROM facts WHERE number IN ({first})", (excess,))
 
+    def flush(self) -> None:
+        """Write the log back, as the last connection would on closing, but without shutting readers out."""
+        self.database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
     def _write(self, fact: TeamFact, outgoing: bool) -> None:
         kind = type(fact).__name__
         self.remove(fact)
@@ -157,7 +164,14 @@ class FactStore:
 
     def _select(self, kind: type[Kind], query: str, *values: object) -> list[Kind]:
         rows = self.database.execute(f"SELECT body FROM facts {query}", values).fetchall()
+        return [self._fact(kind, body) for (body,) in rows]
+
+    def _fact(self, kind: type[Kind], body: str) -> Kind:
+        """Check the text, since SQLite notices no damage inside one."""
         try:
-            return [kind(**parse(body)) for (body,) in rows]
+            fact = kind(**parse(body))
         except (ValueError, TypeError):
             raise self.database.DatabaseError("a fact is not a JSON object") from None
+        if not vars(fact).keys() >= kind.REQUIRED:
+            raise self.database.DatabaseError("a fact lacks a field")
+        return fact

@@ -15,6 +15,11 @@ else:
 class TeamValue:
     """A subclass declares its fields as a dataclass does. Those that it does not know are kept."""
 
+    REQUIRED = frozenset[str]()  # The names of the fields that have no default.
+
+    def __init_subclass__(cls) -> None:
+        cls.REQUIRED = frozenset(name for name in cls.field_names() if not hasattr(cls, name))
+
     def __init__(self, **fields: object) -> None:
         vars(self).update(fields)
 

@@ -30,6 +30,7 @@ def work(places: Places) -> None:
         # A hook may have left an errand just now, and have found the lock taken.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         errands.start_worker(store, places)
+        store.flush()  # On a busy disk, closing would otherwise hold a hook up for longer than it may wait.
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from methodpack.team import globs
 from tests.machine import read, write
-from tests.team.crew import BILLING, INVOICES, STOCK, WRITERS, Mate
+from tests.team.crew import BILLING, INVOICES, STOCK, WRITERS, Mate, eventually
 
 
 def test_another_persons_edit_is_hot_then_warm_then_no_collision_once_merged(shop):
@@ -176,7 +176,6 @@ def test_any_kind_of_folder_works(empty, state):
 def test_a_tool_that_neither_reads_nor_edits_starts_no_python_and_an_edit_loads_little(machine):
     machine.run("install", "team", "--host", "claude-code", "--scope", "project")
     payload = {"session_id": "one", "cwd": str(machine.project)}
-    machine.hooks("SessionStart", payload)
     machine.run("team", "claim", "a.ts", "--hard", cwd=machine.project)
     data, log = machine.home / ".local/share/methodpack", machine.root / "imports"
     spy = write(machine.root / "python", f'#!/bin/sh\nexec "{sys.executable}" -X importtime "$@" 2>"{log}"\n')
@@ -196,9 +195,16 @@ def test_a_tool_that_neither_reads_nor_edits_starts_no_python_and_an_edit_loads_
     assert [imports(tool, each) for tool in ("Bash", "mcp__x__Edit") for each in (None, (",", ":"))] == [
         None
     ] * 4
-    loaded = imports("Edit", (",", ":"))
+
+    def edit_after_a_start():
+        """On a busy disk a hook can miss its deadline or find the store locked, and take the usual way."""
+        machine.hooks("SessionStart", payload)
+        loaded = imports("Edit", (",", ":"))
+        return "methodpack.runtime.gate" not in loaded and loaded
+
+    loaded = eventually(edit_after_a_start)
     assert "methodpack.team.guard" in loaded
-    assert loaded.isdisjoint({"typing", "re", "json", "contextlib", "methodpack.runtime.gate"})
+    assert loaded.isdisjoint({"typing", "re", "json", "contextlib"})
 
 
 @pytest.mark.parametrize(

@@ -56,11 +56,17 @@ def test_a_damaged_store_is_set_aside_and_reported(apart, damage):
     assert mate.tries(STOCK)["deny"]
 
 
-def test_a_store_whose_text_is_garbled_is_set_aside_too(apart):
+@pytest.mark.parametrize(
+    ("good", "garbled"),
+    [(b"Amounts", b"Am\xff\xffnts"), (b'"text"', b'"tExt"'), (b"PRIMARY KEY AUTO", b"PRIMARY \xcbEY AUTO")],
+    ids=["a value", "a field's name", "the schema"],
+)
+def test_a_store_whose_text_is_garbled_is_set_aside_too(apart, good, garbled):
     apart.team("decide", "Amounts are cents")
     file = apart.state / "team/facts.sqlite"
-    file.write_bytes(file.read_bytes().replace(b"Amounts", b"Am\xff\xffnts"))
+    file.write_bytes(file.read_bytes().replace(good, garbled))
 
+    assert ("team-store" in findings(apart)) == (b"PRIMARY" in good)
     assert "was damaged" in apart.run("team", "decisions", code=1).err
     assert apart.team("decisions")["decisions"] == []
 
