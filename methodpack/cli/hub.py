@@ -56,7 +56,17 @@ def _opened(given: str, may_create: bool = False) -> "AbstractContextManager[Hub
 
     if not may_create and (path := _missing(given)):  # Or a slip would back up an empty database.
         raise Refusal("no hub has made a database here", SAME_DATABASE, path=path)
-    return database.opened(HubSettings(settings.database_url(session.here(), given)))
+    places = session.here()
+    url, served = settings.database_url(places, given), starts.last_database(places)
+    # After a move, a revocation in the file that was left behind would seem to work.
+    if not (given or places.env.get(settings.DATABASE_VARIABLE)) and served not in ("", _shown(url)):
+        note = f"This uses {_shown(url)}, but the hub last ran on {served}. For that, give `--database`."
+        say(printable(note), "yellow", err=True)
+    return database.opened(HubSettings(url))
+
+
+def _shown(url: str) -> str:
+    return settings.sqlite_file(url) or "PostgreSQL"  # Its URL can hold a password.
 
 
 def _missing(given: str) -> str:
@@ -93,7 +103,7 @@ def serve(
     )
 
     def on_ready(url: str) -> None:
-        starts.record(places, starts.SERVING, f"on {url}")
+        starts.record(places, starts.SERVING, f"on {url}", database=_shown(chosen.database))
         named = shlex.quote(settings.sqlite_file(chosen.database) or "URL")  # A URL can hold a password.
         option = f" --database {named}" if database else ""
         verbatim(f"The hub is at {url}. Invite someone with `methodpack hub invite NAME{option}`.")

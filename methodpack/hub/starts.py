@@ -21,10 +21,18 @@ def log_file(places: Places) -> str:
     return f"{places.state}/hub/starts.jsonl"
 
 
-def record(places: Places, event: str, detail: str = "", fix: str = "") -> None:
+def record(places: Places, event: str, detail: str = "", fix: str = "", database: str = "") -> None:
     entry = {"format": FORMAT, "time": time.time(), "event": event, "detail": detail, "fix": fix}
     with suppress(OSError):  # A hub can run with no home to write to.
-        logs.append(log_file(places), entry, MAX_BYTES)
+        logs.append(log_file(places), {**entry, "database": database}, MAX_BYTES)
+
+
+def last_database(places: Places) -> str:
+    """Return what a hub last served from: the path of a file, or the kind of a server."""
+    with suppress(OSError):
+        named = [each["database"] for each in logs.read(log_file(places)) if fits(each, {"database": str})]
+        return str(next(filter(None, reversed(named)), ""))
+    return ""
 
 
 def checks(places: Places) -> Iterator[Check]:

@@ -89,6 +89,19 @@ def test_no_command_takes_a_missing_file_for_the_hubs_database(tmp_path):
         assert Peer(site, site.follow(read(site.log)).out.split()[-1], "shop").person == "name"
 
 
+def test_a_command_says_when_the_hub_has_moved_from_the_file_that_it_uses(tmp_path):
+    with Site(tmp_path) as site:
+        site.serve().peer("priya", "shop")
+        assert site.run("hub", "export", "hub.jsonl").err == ""
+        site.stop()
+        moved = ["--database", str(tmp_path / "moved.sqlite")]
+        site.run("hub", "import", "hub.jsonl", *moved)
+        site.serve(*moved)
+        assert "moved.sqlite. For that, give" in " ".join(site.run("hub", "revoke", "priya").err.split())
+        revoked = site.run("hub", "revoke", "priya", *moved)
+        assert ("Revoked 1 machine" in revoked.out, revoked.err) == (True, "")
+
+
 def test_a_dead_worker_is_replaced_and_no_worker_outlives_its_supervisor(own_site):
     priya = own_site.serve().peer("priya", "shop")
     os.kill(own_site.workers()[0], signal.SIGKILL)
