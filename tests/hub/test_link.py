@@ -68,7 +68,8 @@ def proxy(site, pem=None, redirects=False):
 def test_a_hub_behind_tls_needs_a_certificate_that_verifies(shops, site, tmp_path):
     first, code, pem = shops[0], site.invite("priya"), certificate(tmp_path / "hub.pem")
     with proxy(site, pem) as (url, _):
-        assert "CERTIFICATE_VERIFY_FAILED" in first.run("team", "join", url, code, code=1).err
+        refusal = first.run("team", "join", url, code, code=1).err
+        assert ("CERTIFICATE_VERIFY_FAILED" in refusal, "SSL_CERT_FILE" in refusal) == (True, True)
         first.env["SSL_CERT_FILE"] = str(pem)
         first.team("join", url, code)
         first.team("decide", "OVER-TLS")

@@ -3,6 +3,7 @@
 import http.client
 import ipaddress
 import json
+import ssl
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -21,6 +22,7 @@ T = TypeVar("T")
 PATIENCE = 5  # Seconds.
 MAX_REPLY = 4 * 2**20
 _CHECK = "Check the hub's address, and that it is running."
+_TRUST = "Check the hub's address and certificate. For a private authority, name its file in SSL_CERT_FILE."
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -73,8 +75,10 @@ def call(join: Join, method: str, path: str, body: object, reply: type[T], patie
     except urllib.error.HTTPError as error:
         raise _refusal(join, error) from None
     except (OSError, http.client.HTTPException) as error:
-        cause = wording.one_line(str(getattr(error, "reason", error)), 200)
-        raise HubRefusal(0, f"the hub at {join.url} cannot be reached: {cause}", _CHECK) from None
+        reason = getattr(error, "reason", error)
+        cause = f"the hub at {join.url} cannot be reached: {wording.one_line(str(reason), 200)}"
+        is_untrusted = isinstance(reason, ssl.SSLCertVerificationError)
+        raise HubRefusal(0, cause, _TRUST if is_untrusted else _CHECK) from None
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         raise HubRefusal(0, f"{join.url} does not answer as a hub does", _CHECK) from None
 
