@@ -90,9 +90,9 @@ class LocalBrakes(NamedTuple):
         if brake_scopes.lacks_pack(self.places, seat, each.host):
             remedy = f"Run `methodpack install brake --host {each.host}`, and restart the host."
             return f"It may not stop, since its host lacks the brake pack. {remedy}"
-        if seat.session and each.prompts and seat.session not in seen:
+        if brake_scopes.is_unseen(each, seat, seen):
             remedy = "Restart the host, and approve the hooks if it asks."
-            return f"It may not stop, since the brake's hooks have not been seen to run in it. {remedy}"
+            return f"It may not stop, since {brake_scopes.UNSEEN} in it. {remedy}"
         return ""
 
     def _record(self, brake: Brake, detail: str) -> None:

@@ -435,3 +435,14 @@ def test_the_brake_of_a_conversation_without_an_id_spares_the_other_worktrees(pa
     sync(first)
     (brake,) = first.run("brake", "status", "--json").json["brakes"]
     assert (brake["project"], brake["worktrees"]) == (str(first.project), False)
+
+
+def test_the_hub_learns_that_a_conversation_runs_without_the_brakes_hooks(pair, site):
+    first, _ = pair
+    priya, laptop = Mate(first).begin(), site.peer("priya", first.joined["project"])
+    assert laptop.ask("/v1/brakes/on", {"whose": "priya"})[0] == 200
+    sync(first)
+    assert f"not been seen to run in {priya.name}" in laptop.sees("BrakeAnswer")[0]["problem"]
+    Agent(first, session=priya.session).prompt()
+    sync(first)
+    assert laptop.sees("BrakeAnswer")[0]["problem"] == ""

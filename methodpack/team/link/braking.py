@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from methodpack.brake import brakes
+from methodpack.brake import brakes, conversations
 from methodpack.brake.brakes import Brake
 from methodpack.runtime import audit
 from methodpack.runtime.places import Places
@@ -58,16 +58,21 @@ def _answer(store: FactStore, places: Places, join: Join, standing: Sequence[Rem
 
 def shortfall(store: FactStore, places: Places, project: str, conversation: str = "") -> str:
     """Return why a brake may not stop every call of this machine's conversations, or of one."""
-    hosts = {
-        each.host
+    seats = [
+        (each, seat)
         for each in roster.live(store, project, time.time())
-        if conversation in ("", each.id)
-        and (seat := store.get(Seat, each.id))
-        and brake_scopes.lacks_pack(places, seat, each.host)
-    }
-    cause = f"the brake pack is not installed for {', '.join(sorted(hosts))}"
-    options = "".join(f" --host {each}" for each in sorted(hosts))
-    return f"{cause} (run `methodpack install brake{options}` on its machine)" if hosts else ""
+        if conversation in ("", each.id) and (seat := store.get(Seat, each.id))
+    ]
+    if hosts := sorted(
+        {each.host for each, seat in seats if brake_scopes.lacks_pack(places, seat, each.host)}
+    ):
+        command = f"methodpack install brake --host {' --host '.join(hosts)}"
+        return f"the brake pack is not installed for {', '.join(hosts)} (run `{command}` on its machine)"
+    seen = {each.session for each in conversations.recent(places)}
+    if names := sorted(each.name for each, seat in seats if brake_scopes.is_unseen(each, seat, seen)):
+        remedy = "restart the host, and approve the hooks if it asks"
+        return f"{brake_scopes.UNSEEN} in {wording.one_line(', '.join(names), 200)} ({remedy})"
+    return ""
 
 
 def _reason(brake: RemoteBrake) -> str:
