@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from methodpack.errors import Refusal, unknown
 from methodpack.handoff.record import Work
 from methodpack.runtime.places import Places
-from methodpack.team import DAY, arguments, globs, identity, joins, reports, wording
+from methodpack.team import DAY, arguments, contact, globs, identity, joins, reports, wording
 from methodpack.team.board import Board
 from methodpack.team.consulting import TeamReport, shown
 from methodpack.team.facts import KINDS, FileClaim, Presence, QueuedTask, TeamDecision, TeamMessage
@@ -24,26 +24,38 @@ def claim(
     if not 0 < seconds <= DAY:
         raise Refusal(f"a claim cannot last {ttl}", "Give at most 24h, and claim again when that is over.")
     holder = desk.but(conversation="", name="") if for_worktree else desk
-    made = store.put(
-        FileClaim(
-            id=identity.digest(desk.project, holder.conversation or desk.worktree, target.name),
-            target=target.name,
-            globs=target.globs,
-            until=now + seconds,
-            hard=hard,
-            note=arguments.text(note, "note", 300, required=False),
-            **holder.signed(now),
-        )
+    made = FileClaim(
+        id=identity.digest(desk.project, holder.conversation or desk.worktree, target.name),
+        target=target.name,
+        globs=target.globs,
+        until=now + seconds,
+        hard=hard,
+        note=arguments.text(note, "note", 300, required=False),
+        **holder.signed(now),
     )
-    overlaps = [
-        each
-        for each in board.claims()
-        if not collisions.is_own(each, desk) and globs.overlap(each.globs, made.globs)
-    ]
+    with store:
+        overlaps = [
+            each
+            for each in board.claims()
+            if not collisions.is_own(each, desk) and globs.overlap(each.globs, made.globs)
+        ]
+        if hard:
+            _require_no_hard_claim(board, overlaps)
+        made = store.put(made)
     lines = [f"{wording.claim(made)}.", *(f"It overlaps: {wording.claim(each)}" for each in overlaps)]
     if not any(os.path.lexists(f"{desk.root}/{globs.stem(each)}") for each in made.globs):
         lines.append(f"Nothing is at {target.name} yet. If that is a slip, release the claim.")
     return TeamReport(lines, {"claim": shown(made), "overlaps": list(map(shown, overlaps))})
+
+
+def _require_no_hard_claim(board: Board, overlaps: Sequence[FileClaim]) -> None:
+    """Two hard claims on one file would deny it to both holders. Old news from a hub blocks nothing."""
+    store, desk, now = board
+    is_stale = contact.staleness(store, desk.project, now)
+    for each in overlaps:
+        if each.hard and each.repository == desk.repository and not (each.remote and is_stale):
+            hint = "Ask its holder with `notify` to release it, or make a soft claim."
+            raise Refusal(wording.one_line(wording.claim(each.but(note=""))), hint)
 
 
 def release(board: Board, places: Places, word: str = "") -> TeamReport:
@@ -198,7 +210,9 @@ def mute(board: Board, places: Places, word: str, is_on: bool) -> TeamReport:
         globs=target.globs,
     )
     if not is_on and store.get(Mute, fact.id) is None:
-        raise unknown("mute", target.name, [each.target for each in store.all(Mute, desk.project)])
+        if muted := [each.target for each in store.all(Mute, desk.project)]:
+            raise unknown("mute", target.name, muted)
+        raise Refusal(f"{target.name} is not muted", "Nothing is muted in this project.")
     store.put(fact) if is_on else store.remove(fact)
     line = (
         f"Muted {target.name} on this machine. A hard claim still denies."

@@ -61,7 +61,7 @@ def target(desk: Desk, places: Places, word: str) -> FileTarget:
 
 def duration(word: str) -> float:
     if not (match := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])", word.strip().lower())):
-        raise Refusal(f"'{word}' is no length of time", "Write it as 30m, 4h or 7d.")
+        raise Refusal(f"'{word}' is no length of time", "Write it as 30m, 4h or 1d.")
     return float(match[1]) * _UNITS[match[2]]
 
 

@@ -88,6 +88,20 @@ def test_a_claim_from_a_shell_is_its_worktrees_until_it_expires_or_is_released(s
     assert shop.team("status")["claims"] == []
 
 
+def test_a_second_hard_claim_cannot_shut_the_first_holder_out(shop):
+    shop.team("claim", "apps/store", "--hard")
+    here, there = Mate(shop).begin(), Mate(shop, shop.annex).begin()
+
+    for target in ("apps", STOCK):
+        assert "make a soft claim" in there.run("team", "claim", target, "--hard", code=1).err
+
+    assert here.tries(STOCK) == {} and there.tries(STOCK)["deny"]
+    assert there.team("claim", STOCK)["overlaps"]
+    here.team("claim", "apps/store", "--hard", "--ttl", "1d")
+    here.team("release")
+    assert there.team("claim", STOCK, "--hard")["claim"]["hard"]
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -103,7 +117,7 @@ def test_a_claim_from_a_shell_is_its_worktrees_until_it_expires_or_is_released(s
         (["impact-of", "missing.ts"], "no file"),
         (["impact-of", "--commit", "--all"], "no commit"),
         (["changes", "--kind", "edit"], "Did you mean 'edits'"),
-        (["unmute", "apps"], "unknown mute"),
+        (["unmute", "apps"], "Nothing is muted"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(shop, words, cause):
