@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from methodpack.brake import brakes_file, budgets_file, full_disk_file, limit_file, live_file, stored
+from methodpack.brake import brakes_file, budgets_file, full_disk_file, limit_file, live_file, stored, urgent
 from methodpack.brake.brakes import Brake, in_names
 from methodpack.brake.budgets import Budget, BudgetStanding
 from methodpack.brake.limit import Limit
@@ -108,7 +108,8 @@ def _read(plan: Plan, path: str, row: type[Row]) -> list[Row]:
     try:
         return stored.parse(plan.draft.read(path), row, path)
     except stored.Damaged:
-        plan.note(f"{path} was damaged, so its entries are dropped; `methodpack undo` brings the file back.")
+        way_back = "; `methodpack undo` brings the file back" if urgent.is_in_history(plan) else ""
+        plan.note(f"{path} was damaged, so its entries are dropped{way_back}.")
         return []
 
 

@@ -82,12 +82,15 @@ class Stopping(NamedTuple):
 
 
 def stopping(places: Places, hosts: Sequence[str]) -> Stopping:
-    wired, found = _wired(gate.read_cards(places, PACK)), Stopping([], [], [])
-    for host in hosts:
-        replies = wired[host].get("dialect", {}).get("replies", {})
+    """Sort the hosts that obey. A host's limits are named even while something else keeps it from obeying."""
+    found = Stopping([], [], [])
+    for host, wiring in sorted(_wired(gate.read_cards(places, PACK)).items()):
+        if "before-tool" not in wiring["hooks"]["events"]:
+            continue
+        replies = wiring.get("dialect", {}).get("replies", {})
         events = replies.get("halt", {}).get("events", ())
         if "before-tool" in events or ("prompt" in events and host in turns.REPEAT_PROMPTS):
-            found.ends_turn.append(host)
+            found.ends_turn.extend([host] if host in hosts else [])
         elif "halt-shell" in replies and not is_windows(places):
             found.ends_turn_at_shell.append(host)
         else:

@@ -121,10 +121,10 @@ def report_reach(places: Places, project: str, stops: bool = True) -> bool:
     hosts, gaps = reach(there)
     if hosts:
         say(f"Hosts that obey: {', '.join(hosts)}.")
-        if stops:
-            _say_limits(stopping(there, hosts))
     else:
         say("No host is known to obey, so agents may run on.", "red")
+    if stops:
+        _say_limits(stopping(there, hosts))
     for gap in gaps:
         say(short(gap, places.home), "yellow")
     return bool(hosts)

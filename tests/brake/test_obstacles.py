@@ -136,6 +136,14 @@ def test_hosts_that_could_not_be_checked_are_not_vouched_for(machine, agent):
     assert "could not be checked" in out and "not yet approved will not stop" in out
 
 
+def test_undo_is_not_promised_for_a_change_outside_the_history(machine, agent):
+    write(state(machine) / "brake/brakes.json", "{")
+    with damaged(state(machine) / "store.db"):
+        out = " ".join(machine.run("brake", "on").out.split())
+
+    assert "its entries are dropped" in out and "brings the file back" not in out
+
+
 def test_it_holds_with_bytecode_that_a_full_disk_cut_short(machine, agent):
     machine.run("brake", "on")
     agent.prompt()

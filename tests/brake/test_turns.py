@@ -69,9 +69,12 @@ def test_qwen_is_ended_at_the_prompt_that_follows_a_tool_and_never_at_the_users(
 
 
 def test_status_says_where_only_denial_is_possible(machine):
-    machine.run("install", "brake", "--host", "claude-code", "--host", "kimi-code", "--host", "qwen")
+    machine.run(
+        "install", "brake", *(f"--host={host}" for host in ("claude-code", "codex", "kimi-code", "qwen"))
+    )
 
-    assert "Only denial is possible in kimi-code:" in machine.run("brake", "status").out
+    # Codex is named although its hooks await approval.
+    assert "Only denial is possible in codex, kimi-code:" in machine.run("brake", "status").out
     assert machine.run("brake", "status", "--json").json["ends_turn"] == ["claude-code", "qwen"]
 
 
