@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from typing import Annotated
 
 import typer
@@ -54,6 +55,9 @@ def export(
     if allow_secrets and not patch:
         raise typer.BadParameter("goes only with --patch", param_hint="--allow-secrets")
     places = session.here()
+    if output and os.path.isdir(places.expand(output)):
+        example = shlex.quote(os.path.join(output, "handoff.json"))
+        raise Refusal("this is a folder", f"Give a file's name, such as --output {example}", path=output)
     there, verified = verified_by(places, handoff)
     if patch:
         target = os.path.realpath(places.expand(output or "/dev/stdout"))

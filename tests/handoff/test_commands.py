@@ -143,3 +143,12 @@ def test_a_damaged_key_is_never_replaced_in_silence(shop):
 
 def test_the_code_and_the_manifest_agree_on_the_settings():
     assert tomllib.loads(read(bundled.PACKS / "handoff/pack.toml"))["settings"] == SETTINGS
+
+
+def test_an_export_to_a_folder_is_advised_a_files_name(machine):
+    machine.run("handoff", "create", "--goal", "Ship coupons")
+    advice = machine.run("handoff", "export", "--output", "..", code=1).err.split()[-2:]
+
+    machine.run("handoff", "export", *advice)
+
+    assert "is intact" in machine.run("handoff", "verify", "../handoff.json").out
