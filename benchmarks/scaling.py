@@ -14,7 +14,7 @@ from methodpack.hosts.catalog import load_catalog
 from methodpack.runtime.places import locate
 
 FACTOR = 10
-_PROFILES = load_catalog(locate({"HOME": os.devnull}, os.curdir)).outlines()
+_PROFILES = load_catalog(locate({"HOME": os.devnull}, os.curdir)).values()
 # Those with a user scope, the most laborious first. Kimi Code's plugin fails beside a shared skill folder.
 HOSTS = list(
     dict.fromkeys(

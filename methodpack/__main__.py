@@ -14,6 +14,7 @@ def run() -> None:
             from methodpack.cli.gate_check import run_if_plain
 
             run_if_plain(sys.argv[2:])
+        _import_msgspec()
         from methodpack.cli.main import main
 
         main()
@@ -21,6 +22,14 @@ def run() -> None:
         if isinstance(stop.code, int):
             _leave(stop.code)
         raise
+
+
+def _import_msgspec() -> None:
+    """Keep msgspec from typing_extensions, which it only uses if it is there, and which is slow to load."""
+    if sys.modules.setdefault("typing_extensions", None) is None:  # type: ignore[arg-type]
+        import msgspec  # noqa: F401
+
+        del sys.modules["typing_extensions"]
 
 
 def _leave(code: int) -> None:

@@ -39,7 +39,7 @@ MOVED = {
     "reconcile.members": "intent.members intent.origins",
     "reconcile.modes": "intent.modes Stored=StoredMode",
     "reconcile.operations": "operations.upgrade operations.uninstall operations.sync operations.choose "
-    "operations.skills "
+    "operations.skills operations.resolve "
     "operations.queries survey=reconcile_for_edits",
     "reconcile.overview": "operations.queries Copy=BlockCopy installs_in=resolve",
     "reconcile.plan": "storage.plan",

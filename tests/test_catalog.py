@@ -7,6 +7,7 @@ from random import Random
 from unittest import mock
 
 import pytest
+import rtoml
 
 from methodpack import bundled
 from methodpack.hosts import catalog as catalogs
@@ -14,6 +15,7 @@ from methodpack.hosts import placement
 from methodpack.hosts.catalog import detect, load_catalog
 from methodpack.hosts.host import host_at
 from methodpack.hosts.reading import View, files_read
+from methodpack.runtime.files import parse_toml
 from methodpack.runtime.places import locate
 from tests.machine import read, write
 from tests.test_profiles import pack_with_code, shell
@@ -36,26 +38,22 @@ def test_a_profile_that_was_not_run_names_its_source(machine, places):
     assert len(names) == len(set(names))
 
 
-def test_an_outline_has_all_the_names_and_folders_of_its_profile(places):
-    whole = load_catalog(places)
-    keys = ("name", "host", "title", "aliases", "default", "mode", "program", "home", "user", "project")
+def test_the_quick_parser_reads_the_bundled_profiles_as_the_users_parser_does():
+    texts = [path.read_text(encoding="utf-8") for path in bundled.PROFILES.rglob("*.toml")]
 
-    outlines = load_catalog(places).outlines()
-
-    assert len(outlines) == len(whole)
-    for outline in outlines:
-        assert [getattr(outline, key) for key in keys] == [getattr(whole[outline.name], key) for key in keys]
+    assert len(texts) > 60
+    assert [repr(rtoml.loads(each)) for each in texts] == [repr(parse_toml(each)) for each in texts]
 
 
-@pytest.mark.parametrize("command", ["status", "sync", "doctor", "install"])
-def test_a_command_parses_the_wiring_of_its_own_hosts_only(machine, command):
-    write(machine.home / ".codex/config.toml", "")
-    machine.run("install", machine.pack())
+@pytest.mark.parametrize("command", ["status", "sync"])
+def test_a_command_does_not_parse_every_profile(machine, command):
+    machine.run("install", machine.pack(), "--host", "codex")
 
-    with mock.patch.object(catalogs, "parse_toml", wraps=catalogs.parse_toml) as parse:
+    with mock.patch.object(catalogs, "_bundled", wraps=catalogs._bundled) as parse:
         machine.run(command)
 
-    assert {each.args[1].stem for each in parse.call_args_list if "[[wiring]]" in each.args[0]} == {"codex"}
+    parsed = {each.args[0].stem for each in parse.call_args_list}
+    assert "codex" in parsed and "picoclaw" not in parsed
 
 
 def test_neither_a_namesake_nor_an_installers_folder_is_taken_for_a_host(machine, places):

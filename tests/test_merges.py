@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from unittest import mock
 
 import pytest
 
@@ -331,3 +332,17 @@ def test_dotfiles_of_two_machines_are_merged(tmp_path):
     team.run("sync", cwd=team.home)
     assert list(team.pins()) == ["carving", "joinery", "turning"]
     assert (team.home / ".codex/skills/using-carving/SKILL.md").exists()
+
+
+@pytest.mark.parametrize("name", [MEASURE, "AGENTS.md", ".claude/settings.json", ".methodpack/joinery.json"])
+def test_git_is_asked_only_when_one_of_our_files_has_a_marker(team, name):
+    team.add(team.other("plumbing"))
+    team.commit()
+    with mock.patch.object(subprocess, "run", wraps=subprocess.run) as run:
+        team.run("sync", "--check")
+    assert run.call_args_list == []
+
+    text = read(team.project / name)
+    write(team.project / name, f"<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> other\n")
+
+    assert "conflict markers in 1 file" in team.run("sync", "--check", code=1).out

@@ -17,6 +17,6 @@ def packs() -> list[str]:
 
 def hosts() -> list[str]:
     with suppress(Refusal, OSError):
-        profiles = session.look(lambda plan: plan.catalog.outlines(), recover=False)[1]
+        profiles = session.look(lambda plan: plan.catalog.values(), recover=False)[1]
         return sorted({name for each in profiles for name in (each.host, each.name)})
     return []

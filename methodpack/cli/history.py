@@ -8,7 +8,8 @@ import typer
 from methodpack.cli import changes, session
 from methodpack.cli.options import AnyPack, DryRun, Json, Yes
 from methodpack.cli.output import as_json, say, short, table
-from methodpack.operations import overlays, sync
+from methodpack.operations import overlays
+from methodpack.operations import resolve as edits
 from methodpack.operations.queries import installed
 from methodpack.operations.undo import undo as undo_changes
 from methodpack.storage import Plan, Side
@@ -22,7 +23,7 @@ def diff(pack: AnyPack = None, json: Json = False) -> None:
 
     def operation(plan: Plan) -> None:
         for scope in installed(plan, pack):
-            for install in sync.reconcile_for_edits(plan, scope):
+            for install in edits.reconcile_for_edits(plan, scope):
                 plan.deviations += overlays.conflicts(plan.draft, install)
 
     plan, _ = session.look(operation)
@@ -65,7 +66,7 @@ def resolve(
         place = plan.places.expand(path)
         side: Side = "mine" if keep_mine else "new"
         if not overlays.settle(plan, place, side):
-            sync.resolve(plan, place, side)
+            edits.resolve(plan, place, side)
 
     plan, _ = session.write(operation, dry_run, ask=take_new and not yes)
     headline = f"Kept your version of {path}." if keep_mine else f"Took the pack's version of {path}."

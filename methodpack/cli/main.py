@@ -51,11 +51,12 @@ COMMANDS = {module: commands for modules in GROUPS.values() for module, commands
 OTHER_NAMES = {"add": "install", "remove": "uninstall", "rm": "uninstall", "update": "upgrade", "ls": "list"}
 
 
-def build(modules: Iterable[str] = COMMANDS) -> typer.Typer:
+def build(modules: Iterable[str] = COMMANDS, *, completion: bool = True) -> typer.Typer:
     app = typer.Typer(
         help="Install method packs into AI coding agents, switch their mode, and check what the model gets.",
         epilog="Start with: methodpack install",
         no_args_is_help=True,
+        add_completion=completion,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
@@ -76,7 +77,8 @@ def main() -> None:
     arguments = [*(OTHER_NAMES.get(each, each) for each in sys.argv[1:2]), *sys.argv[2:]]
     word = "".join(arguments[:1])
     called = [module for module, commands in COMMANDS.items() if word in commands]
-    app = build(called if called or word == "--version" else COMMANDS)
+    app = build(called, completion=False) if called or word == "--version" else build()
     gc.freeze()
+    gc.set_threshold(50_000)  # A plan is many small objects, and hardly any of them is garbage.
     gc.enable()
     guarded(lambda: app(arguments, prog_name="methodpack"), refusal)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import typer
 
-from methodpack.cli import brief_diff, changes, consent, output
+from methodpack.cli import changes, output
 from methodpack.runtime.places import Places
 from methodpack.runtime.places import here as here
 from methodpack.runtime.redaction import redact
@@ -92,6 +92,8 @@ def write(
             done = transaction.run(places, command or command_line(), planned, options, confirm)
         except NeedsConsent as needed:
             if options.can_ask or not ask:
+                from methodpack.cli import consent
+
                 consent.show(places, needed.code, whole=False, err=not ask)
             if not options.can_ask:
                 output.say(f"Nothing was changed. {_ways_on(no_hooks is not None, bool(sources))}", err=True)
@@ -125,25 +127,20 @@ def conclude(
 ) -> None:
     """Say what changed and what to do next. A conflict or trouble in `packs` (default: any) is a failure.
 
-    With `brief`, a dry run shows each change once, and only names new files and the `unread` ones.
+    `brief` and `unread` are for `dry_run.show`.
     """
     if plan.options.dry_run:
-        shown = brief_diff.show(plan, unread) if brief else None
-        if not brief:
-            changes.plan_diff(plan)
-        if code := [*plan.requests, *plan.granted]:
-            consent.show(plan.places, code, whole=not brief, shown=shown)
-        changes.remarks(plan, packs, notes)
-        if plan.requests:
-            output.say(
-                "The command will ask for your consent to this code; --allow-hooks gives it.", "yellow"
-            )
-        output.say(f"Dry run: nothing was written{'' if plan.steps else ', and nothing would be'}.")
+        from methodpack.cli import dry_run
+
+        dry_run.show(plan, packs, notes, brief, unread)
     else:
         output.say(output.printable(headline, keep="\n"))
         if not plan.confirmed:
             changes.summary(plan)
-        consent.confirm_granted([each for each in plan.granted if each.name not in plan.options.allowed])
+        if unseen := [each for each in plan.granted if each.name not in plan.options.allowed]:
+            from methodpack.cli import consent
+
+            consent.confirm_granted(unseen)
         if plan.confirmed:
             changes.say_notes(plan, notes)
         else:

@@ -19,7 +19,7 @@ from methodpack.cli.options import (
     scope_filter,
 )
 from methodpack.cli.output import as_json, count, printable, say
-from methodpack.operations.merging.checkout import Settlement, Take
+from methodpack.operations.merging import Settlement, Take
 from methodpack.operations.sync import sync_all
 from methodpack.runtime.places import inside
 from methodpack.storage import Plan

@@ -59,10 +59,10 @@ def old_installers(disk: Disk, catalog: Catalog, installs: Sequence[Install]) ->
     for pack, predecessor in predecessors.PREDECESSORS.items():
         taken_over = any(install.name == pack for install in installs)
         adopt = f"To bring it under methodpack, run `{predecessors.adoption(disk, pack)}`."
-        for path in predecessors.old_blocks(disk, catalog.outlines("^instructions"), pack):
+        for path in predecessors.old_blocks(disk, catalog.mentioning("^instructions"), pack):
             fix = "Delete it, or install for the host that reads this file." if taken_over else adopt
             yield Check("predecessors", "warning", f"{path} has a block that {predecessor.title} wrote", fix)
-        plugins = predecessors.old_plugins(disk, pack)
+        plugins = host_plugins.of_predecessor(disk, catalog, pack)
         for plugin in plugins:
             hosts = {host.name for each in installs if each.name == pack for host in each.hosts}
             detail = f"{plugin.host} loads {predecessor.title} as its own plugin {plugin.name}"

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from methodpack.errors import Refusal
 from methodpack.formats.patterns import regex
@@ -12,7 +13,7 @@ _LINES = regex(rb"[^\n]*\n|[^\n]+")
 _MARKER = regex(rb"(?:\xef\xbb\xbf)?(<{7,}|\|{7,}|={7,}|>{7,})(?: ([^\r\n]*))?\r?\n?")
 
 
-class Hunk(NamedTuple):
+class Hunk(Struct, frozen=True):
     line: int
     start: int
     end: int

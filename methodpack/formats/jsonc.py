@@ -15,10 +15,11 @@ from methodpack.formats.patterns import regex
 
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _COMMENT = r"//[^\r\n]*(?![^\r\n])|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
-_GAP = regex(rf"[ \t\r\n]*(?:(?:{_COMMENT})[ \t\r\n]*)*")
+_BLANK = rf"[ \t\r\n]*(?:(?:{_COMMENT})[ \t\r\n]*)*"
+_GAP = regex(_BLANK)
 # Plain JSON is skipped in long runs, since a match per token would be slow on a large file.
 # A comma straight after an opening bracket counts as plain, so that the parser rejects it.
-_PLAIN = rf'[^"/,\[{{]+|{_STRING}|[\[{{](?:{_GAP.pattern},)?|,(?!{_GAP.pattern}[\]}}])'
+_PLAIN = rf'[^"/,\[{{]+|{_STRING}|[\[{{](?:{_BLANK},)?|,(?!{_BLANK}[\]}}])'
 _TOKEN = regex(rf"(?:{_PLAIN}){{1,1000}}|(?P<extra>{_COMMENT}|,)|.+", re.S)
 _STRING_OR_CONSTANT = regex(rf"{_STRING}|(NaN|Infinity)")
 _FIRST_INDENT = regex(r'\n([ \t]+)["\[{]')

@@ -3,20 +3,19 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
+
+import rtoml
 
 from methodpack import bundled
 from methodpack.errors import unknown
 from methodpack.formats import schema
 from methodpack.hosts.host import home_of
 from methodpack.hosts.profile import Profile
-from methodpack.hosts.validation import validated
-from methodpack.runtime.files import decode, parse_toml, read_config
+from methodpack.runtime.files import decode, parse_toml, read_bytes, read_config
 from methodpack.runtime.places import Places
-
-# A bundled profile opens with its names, [home], [user] and [project]. This finds the first other table.
-END_OF_OUTLINE = re.compile(r"(?m)^\[(?!home\]|user\]|project\])")
 
 
 class Catalog(Mapping[str, Profile]):
@@ -26,11 +25,10 @@ class Catalog(Mapping[str, Profile]):
         self._ours, self._loaded = ours, loaded
         self._names = sorted({*ours, *loaded})
         self._replaced = set(loaded)
-        self._outlines: dict[str, Profile] = {}
 
     def __getitem__(self, name: str) -> Profile:
         if name not in self._loaded:
-            self._loaded[name] = _load(self._ours[name], self._ours)[0]
+            self._loaded[name] = _bundled(self._ours[name], self._ours)
         return self._loaded[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -39,26 +37,21 @@ class Catalog(Mapping[str, Profile]):
     def __contains__(self, name: object) -> bool:
         return name in self._ours or name in self._loaded
 
-    def outlines(self, mentioning: str = "") -> list[Profile]:
-        """Return the profiles with only their names, folders and instruction files, which parse quickly.
-
-        With a regular expression, bundled ones in whose text it is not found may be left out.
-        """
-        pattern = re.compile(f"{mentioning}|^extends", re.MULTILINE)
-        for name, path in self._ours.items():
-            if name not in self._loaded and name not in self._outlines and pattern.search(_outline(path)):
-                self._outlines[name] = _load(path, self._ours, _outline)[0]
-        known = self._outlines | self._loaded
-        return [known[name] for name in self._names if name in known]
+    def mentioning(self, words: str) -> list[Profile]:
+        """Return at least the profiles in whose text a regular expression is found, and parse no others."""
+        pattern = re.compile(f"{words}|^extends", re.MULTILINE)
+        return [
+            self[name] for name in self if name in self._loaded or pattern.search(_text(self._ours[name]))
+        ]
 
     def with_fallbacks(self) -> list[Profile]:
-        """Return at least the outlines in which one instruction file hides another."""
-        return self.outlines(r"unless(_filled)? *=")
+        """Return at least the profiles in which one instruction file hides another."""
+        return self.mentioning(r"unless(_filled)? *=")
 
     def as_first_released(self, profile: Profile) -> Profile:
         """Return the profile for a pin of the first release, whose committed files must stay as they are."""
         path = bundled.PROFILES / "first-release" / f"{profile.name}.toml"
-        return _load(path, self._ours)[0] if profile.name not in self._replaced and path.exists() else profile
+        return _bundled(path, self._ours) if profile.name not in self._replaced and path.exists() else profile
 
     def __len__(self) -> int:
         return len(self._names)
@@ -69,37 +62,44 @@ def load_catalog(places: Places) -> Catalog:
     files = (name.rpartition(".") for name in os.listdir(bundled.PROFILES))
     ours = {name: bundled.PROFILES / f"{name}.toml" for name, _, suffix in files if suffix == "toml"}
     theirs = sorted(Path(places.config, "profiles").glob("*.toml"))
-    return Catalog(ours, {path.stem: validated(*_load(path, ours), path) for path in theirs})
+    return Catalog(ours, {path.stem: _users(path, ours) for path in theirs})
 
 
 def _text(path: Path) -> str:
-    return decode(read_config(path) or b"", path)
+    return read_bytes(str(path)).decode()
 
 
-def _outline(path: Path) -> str:
-    return END_OF_OUTLINE.split(path.read_bytes().decode(), maxsplit=1)[0]
+def _bundled(path: Path, bases: Mapping[str, Path]) -> Profile:
+    # Ten times as fast as the parser for users' files, whose messages ours do not need.
+    return _profile(rtoml.loads(text := _text(path)), text, path, bases)
 
 
-def _load(path: Path, bases: Mapping[str, Path], read: Callable[[Path], str] = _text) -> tuple[Profile, str]:
-    """Return a profile and its text. `extends` takes the top-level keys that it lacks from a bundled one."""
-    data = parse_toml(text := read(path), path)
+def _users(path: Path, bases: Mapping[str, Path]) -> Profile:
+    from methodpack.hosts.validation import validated  # Few users have a profile of their own.
+
+    text = decode(read_config(path) or b"", path)
+    return validated(_profile(parse_toml(text, path), text, path, bases), text, path)
+
+
+def _profile(data: dict[str, Any], text: str, path: Path, bases: Mapping[str, Path]) -> Profile:
+    """Return a file's profile. `extends` takes the top-level keys that it lacks from a bundled one."""
     while "extends" in data:
         if (base := str(data.pop("extends"))) not in bases:
             raise unknown("profile", base, list(bases)).at(path)
-        data = parse_toml(read(bases[base]), bases[base]) | data
-    return schema.convert({"host": path.stem, **data, "name": path.stem}, Profile, text, path), text
+        data = rtoml.loads(_text(bases[base])) | data
+    return schema.convert({"host": path.stem, **data, "name": path.stem}, Profile, text, path)
 
 
 def find_profile(catalog: Catalog, word: str, mode: str = "auto") -> Profile:
     """The profile that a host's name, an alias or a profile's name stands for in this mode."""
     name = word.strip().lower()
-    others = () if name in catalog else catalog.outlines(re.escape(name))
+    others = () if name in catalog else catalog.mentioning(re.escape(name))
     name = next((each.name for each in others if each.default and name in (each.host, *each.aliases)), name)
     if name not in catalog:
-        raise unknown("host", word, sorted({*catalog, *(each.host for each in catalog.outlines())}))
+        raise unknown("host", word, sorted({*catalog, *(each.host for each in catalog.values())}))
     if not (named := catalog[name]).mode:
         return named
-    tied = (each for each in catalog.outlines("^mode") if (each.host, each.mode) == (named.host, mode))
+    tied = (each for each in catalog.mentioning("^mode") if (each.host, each.mode) == (named.host, mode))
     return catalog[next(tied, named).name]
 
 
@@ -117,7 +117,7 @@ def detect(catalog: Catalog, places: Places) -> list[str]:
             return True
         return bool(profile.program and shutil.which(profile.program, path=places.env.get("PATH", "")))
 
-    return sorted({each.host for each in catalog.outlines() if each.default and present(each)})
+    return sorted({each.host for each in catalog.values() if each.default and present(each)})
 
 
 def _is_in_use(folder: str) -> bool:

@@ -19,7 +19,7 @@ _IRREPLACEABLE = (".git", ".hg", ".svn", "node_modules", ".venv")  # No pack can
 
 def loose_skills(disk: Disk, catalog: Catalog, scope: str) -> dict[str, tuple[str, ...]]:
     """Return the folders and links in every host's skill roots that are not ours, by their names."""
-    roots = (root for each in catalog.outlines() for root in host_at(each, disk.places, scope).all_roots(""))
+    roots = (root for each in catalog.values() for root in host_at(each, disk.places, scope).all_roots(""))
     ours = {
         folder
         for each in SCOPES

@@ -10,9 +10,9 @@ from methodpack.importing.ready import Ready
 from methodpack.importing.sourcing import Sources
 from methodpack.intent import marketplaces, origins
 from methodpack.intent.members import Member
-from methodpack.operations.choose import leave_code_out
 from methodpack.operations.dependencies import pull_in, tidy
 from methodpack.operations.marketplaces import add as add_marketplace
+from methodpack.operations.no_hooks import leave_code_out
 from methodpack.operations.side_by_side import side_by_side
 from methodpack.reconcile.consent import pending
 from methodpack.reconcile.engine import reconcile

@@ -5,18 +5,21 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from methodpack.errors import Refusal
 from methodpack.formats import jsonc
+from methodpack.hosts.catalog import Catalog, find_profile
 from methodpack.hosts.host import Host, host_at
 from methodpack.hosts.profile import Profile
+from methodpack.intent.predecessors import PREDECESSORS
 from methodpack.packs.model import Pack
 from methodpack.runtime.files import parse_toml
 from methodpack.storage import Disk
 
 
-class Listing(NamedTuple):
+class Listing(Struct, frozen=True):
     """Where a host lists its plugins."""
 
     host: str
@@ -27,7 +30,7 @@ class Listing(NamedTuple):
     installed: str = ""
 
 
-class HostPlugin(NamedTuple):
+class HostPlugin(Struct, frozen=True):
     host: str
     name: str
     path: str
@@ -61,9 +64,11 @@ LISTINGS = (
 _BY_HOST = {each.host: each for each in LISTINGS}
 
 
-def enabled(disk: Disk, profiles: Iterable[Profile], pattern: str) -> list[HostPlugin]:
-    """Return the plugins whose names match, and that a host would load here."""
-    return [each for each in _matching(disk, profiles, pattern) if each.is_on]
+def of_predecessor(disk: Disk, catalog: Catalog, pack: str) -> list[HostPlugin]:
+    """Return the predecessor's pack wherever a host's own plugin manager has it switched on."""
+    pattern = PREDECESSORS[pack].plugin
+    found = _matching(disk, (find_profile(catalog, host) for host in _BY_HOST), pattern) if pattern else ()
+    return [each for each in found if each.is_on]
 
 
 def switched_on(disk: Disk, profile: Profile, scope: str) -> list[HostPlugin]:

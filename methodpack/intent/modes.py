@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from methodpack.errors import Refusal
 from methodpack.formats.schema import line_of
 from methodpack.intent import config
@@ -62,7 +64,7 @@ def stored(disk: Disk, scope: str, pack: str, settings: Mapping[str, Setting]) -
     )
 
 
-class Narrowing(NamedTuple):
+class Narrowing(Struct, frozen=True):
     """What all the scopes together leave of a pack in this project."""
 
     disabled: bool = False

@@ -8,19 +8,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from methodpack.errors import naming
 from methodpack.formats import blocks
-from methodpack.hosts.catalog import load_catalog
 from methodpack.hosts.host import Host, host_at
 from methodpack.hosts.profile import Profile
-from methodpack.intent import config, host_plugins
+from methodpack.intent import config
 from methodpack.packs.model import Setting
 from methodpack.runtime.files import BOM
 from methodpack.runtime.places import SCOPES, inside
 from methodpack.storage import Disk, digest, receipt
 
 
-class Supplement(NamedTuple):
+class Supplement(Struct, frozen=True):
     """What a predecessor's installer gives its pack, which methodpack must then give it."""
 
     settings: Mapping[str, Setting]
@@ -126,15 +127,7 @@ def old_blocks(disk: Disk, profiles: Iterable[Profile], pack: str) -> list[str]:
 
 def old_traces(disk: Disk, pack: str) -> list[str]:
     paths = [f"{disk.places.home}/{name}" for name in PREDECESSORS[pack].traces]
-    found = [path for path in (*paths, *filter(None, [old_checkout(disk, pack)])) if os.path.exists(path)]
-    return found + [f"{each.name} in {each.path}" for each in old_plugins(disk, pack)]
-
-
-def old_plugins(disk: Disk, pack: str) -> list[host_plugins.HostPlugin]:
-    """Return the predecessor's pack wherever a host's own plugin manager has it switched on."""
-    if pack not in PREDECESSORS or not PREDECESSORS[pack].plugin:
-        return []
-    return host_plugins.enabled(disk, load_catalog(disk.places).outlines(), PREDECESSORS[pack].plugin)
+    return [path for path in (*paths, *filter(None, [old_checkout(disk, pack)])) if os.path.exists(path)]
 
 
 def old_checkout(disk: Disk, pack: str) -> str:

@@ -2,14 +2,15 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from methodpack.intent.choices import Choice, sync_command
 from methodpack.intent.lockfile import Pin
 from methodpack.packs.model import Requirement
 
 
-class Need(NamedTuple):
+class Need(Struct, frozen=True):
     path: tuple[str, ...]  # From a pack that the user chose to the one that has the requirement.
     requirement: Requirement
 

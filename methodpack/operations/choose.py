@@ -1,7 +1,6 @@
-"""Changing what was chosen for an installed pack: its hosts, profiles and code."""
+"""Changing what was chosen for an installed pack: its hosts and profiles."""
 
-import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -13,12 +12,10 @@ from methodpack.intent.members import Member
 from methodpack.operations.dependencies import tidy
 from methodpack.operations.mode import set_mode
 from methodpack.operations.queries import installed
-from methodpack.reconcile.consent import pending
 from methodpack.reconcile.engine import adopt, reconcile
 from methodpack.reconcile.resolving import require_any, resolve
-from methodpack.storage import Plan, Policy, Receipt, receipt
+from methodpack.storage import Plan, Policy
 from methodpack.wanted import Install
-from methodpack.wanted.install import work_out
 
 
 def rechoose(
@@ -36,27 +33,6 @@ def rechoose(
     done = reconcile(plan, scope, policy or Policy())
     require_any(plan, scope, packs)  # The new choice may be one that cannot work.
     return done
-
-
-def leave_code_out(plan: Plan, scope: str, found: Mapping[str, Member]) -> dict[str, Member]:
-    """Record that a member does without its code, if that is not allowed and the user need not be asked."""
-    chosen, last, options = dict(found), receipt.read(plan.draft, scope), plan.options
-    for name, member in found.items():
-        is_unasked = not (options.can_ask or options.allow_hooks) and _is_optional(member, last)
-        if not (options.no_hooks or is_unasked):
-            continue
-        if pending(plan.draft, work_out(plan.draft, plan.catalog, scope, member, last), last):
-            chosen[name] = dataclasses.replace(member, choice=replace(member.choice, no_hooks=True))
-            write_choice(plan.draft, scope, name, chosen[name].choice)
-    return chosen
-
-
-def _is_optional(member: Member, last: Receipt) -> bool:
-    """Tell whether the code comes with a plugin that is new here. Its other parts are of use without it."""
-    record = last.packs.get(member.pack.name)
-    has_manifest = any(path.rpartition("/")[2] == "pack.toml" for path in member.pack.sources)
-    is_new = record is None or not (record.snapshot.plugin or record.code or record.skill_code)
-    return bool(member.pack.plugin) and is_new and not (has_manifest and member.pack.hooks)
 
 
 def use_profile(plan: Plan, name: str, pack: str | None, scope: str | None) -> list[Install]:

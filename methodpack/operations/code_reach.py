@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from methodpack.hosts.host import Host
 from methodpack.packs.model import PluginHook, Server
-from methodpack.runtime.claude_events import NAMES
+from methodpack.runtime.event_names import NAMES
 from methodpack.runtime.pack_code import PLUGIN_DEADLINE
 from methodpack.wanted import Install, servers
 from methodpack.wanted.model import Fate

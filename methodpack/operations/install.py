@@ -15,9 +15,9 @@ from methodpack.intent.choices import Choice, read_choices, write_choice
 from methodpack.intent.lockfile import read_pins
 from methodpack.intent.members import Member
 from methodpack.operations import overlays
-from methodpack.operations.choose import leave_code_out
 from methodpack.operations.dependencies import pull_in, tidy
 from methodpack.operations.local_switches import refresh_switches
+from methodpack.operations.no_hooks import leave_code_out
 from methodpack.operations.queries import DEFAULT_PACK, skill_name
 from methodpack.operations.side_by_side import side_by_side
 from methodpack.packs.model import Pack
@@ -156,7 +156,8 @@ def _refuse_to_displace(disk: Disk, catalog: Catalog, before: Choice | None) -> 
         )
     if before is None and (
         traces := predecessors.old_traces(disk, DEFAULT_PACK)
-        + predecessors.old_blocks(disk, catalog.outlines("^instructions"), DEFAULT_PACK)
+        + [f"{each.name} in {each.path}" for each in host_plugins.of_predecessor(disk, catalog, DEFAULT_PACK)]
+        + predecessors.old_blocks(disk, catalog.mentioning("^instructions"), DEFAULT_PACK)
     ):
         raise Refusal(
             f"the original Aegis is installed here ({traces[0]})",

@@ -79,7 +79,7 @@ def blocks_read(disk: Disk, host: Host, pack: str) -> dict[str, str]:
 def block_copies(plan: Plan) -> list[BlockCopy]:
     """Return our blocks in the hosts' user-level files, the working folder and the folders above it."""
     places = plan.places
-    profiles = plan.catalog.outlines("^instructions")
+    profiles = plan.catalog.mentioning("^instructions")
     hosts = [host_at(profile, places, "user") for profile in profiles]
     paths = [host.path(file.path) for host in hosts for file in host.layout.instructions]
     names = {file.path for profile in profiles for file in profile.project.instructions}

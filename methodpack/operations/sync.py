@@ -1,22 +1,18 @@
-"""Making a scope's files match its config, and settling the user's edits."""
+"""Making a scope's files match its config."""
 
-import os
-from collections.abc import Collection
-from contextlib import ExitStack
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack, suppress
 
 from methodpack.errors import Refusal
-from methodpack.formats import conflicts
 from methodpack.intent.choices import choices_file, read_choices
 from methodpack.intent.lockfile import lock_file, read_pins
-from methodpack.operations.choose import leave_code_out
 from methodpack.operations.dependencies import Unmet, pull_in, tidy
 from methodpack.operations.local_switches import has_switches
-from methodpack.operations.merging.checkout import Checkout, Settlement, Take
-from methodpack.operations.queries import installed
+from methodpack.operations.merging import Settlement, Take
+from methodpack.operations.no_hooks import leave_code_out
 from methodpack.reconcile import resolving
-from methodpack.reconcile.engine import adopt, reconcile
-from methodpack.runtime.places import git_root, inside
-from methodpack.storage import Plan, Policy, Side, receipt
+from methodpack.reconcile.engine import adopt, reconcile, strangers
+from methodpack.storage import Disk, Plan, Policy, receipt
 from methodpack.storage.receipt import SIBLING
 from methodpack.wanted import Install, git_exclude
 
@@ -46,24 +42,30 @@ def sync_all(plan: Plan, scope: str | None, take: Take | None = None) -> tuple[l
 
 
 def _after_merge(plan: Plan, stack: ExitStack, scope: str, take: Take | None) -> Settlement:
-    disk = plan.draft
     own = [each(plan.places, scope) for each in (choices_file, lock_file)]
     for path in own:
-        disk.confine(scope, path)
-    if not any(map(disk.exists, own)):
-        return Settlement()
-    paths = set(map(disk.real, own))
-    folder = os.path.dirname(disk.real(own[0]))
-    checkout = Checkout(disk, plan.places.project if scope == "project" else git_root(folder) or folder)
-    if scope == "project":
-        paths |= {path for path in checkout.suspects() if disk.real(path) == path}
-    elif not any(conflicts.hunks(disk.read(path) or b"") for path in paths):
-        return Settlement()
-    if not (found := {path: each for path in sorted(paths) if (each := checkout.conflict(path))}):
+        plan.draft.confine(scope, path)
+    if not _may_have_conflicts(plan.draft, scope, own):
         return Settlement()
     from methodpack.operations.merging.settle import settling  # Slow to load, and merges are rare.
 
-    return stack.enter_context(settling(plan, scope, checkout, found, take))
+    return stack.enter_context(settling(plan, scope, own, take))
+
+
+def _may_have_conflicts(disk: Disk, scope: str, own: Sequence[str]) -> bool:
+    """Tell whether git must be asked. It need not be if we know all our files, and none has a marker."""
+
+    def is_marked(path: str) -> bool:
+        with suppress(Refusal):  # What cannot be read is for the reconcile to report.
+            return b"<<<<<<< " in (disk.read(path) or b"")
+        return False
+
+    if any(map(is_marked, own)):
+        return True
+    if scope != "project" or not any(map(disk.exists, own)):
+        return False
+    installed = filter(disk.is_projects, receipt.read(disk, scope).paths(disk.real))
+    return bool(strangers(disk, scope)) or any(map(is_marked, installed))
 
 
 def sync(plan: Plan, scope: str, pack: str | None = None) -> list[Install]:
@@ -93,31 +95,3 @@ def mend(plan: Plan, scope: str, pack: str | None = None, hosts: Collection[str]
     adopt(plan, scope, hosts)
     names = [name for name in read_choices(plan.draft, scope) if pack in (None, name)]
     return reconcile(plan, scope, Policy(restore=names, restate=names, hosts=hosts))
-
-
-def reconcile_for_edits(plan: Plan, scope: str) -> list[Install]:
-    """Reconcile without restoring anything, so that the plan's deviations are what the user has changed."""
-    adopt(plan, scope)
-    return reconcile(plan, scope, Policy(restate=read_choices(plan.draft, scope)))
-
-
-def resolve(plan: Plan, path: str, side: Side) -> None:
-    """Settle the conflicts at or below `path`; where there is none, the edits."""
-    trial, real = plan.aside(), plan.draft.real
-    scopes = list(installed(plan))
-    for scope in scopes:
-        reconcile_for_edits(trial, scope)
-    here = [each for each in trial.deviations if inside(real(each.path), real(path))]
-    if link := next((each.path for each in here if each.kind == "linked"), None):
-        raise Refusal("is a link of yours", "Remove the link and run `methodpack doctor --fix`.", path=link)
-    here = [each for each in here if each.kind == "conflict"] or here
-    if not here:
-        raise Refusal("has no edit to settle", "`methodpack diff` lists the files that do.", path=path)
-    for scope in scopes:
-        policy = Policy(
-            restate={each.pack for each in here},
-            resolve={(real(each.path), each.pack): side for each in here},
-        )
-        if {real(each.path) for each in here} & receipt.read(trial.draft, scope).paths(real):
-            adopt(plan, scope)
-            reconcile(plan, scope, policy)

@@ -11,9 +11,9 @@ from methodpack.intent.choices import Choice, read_choices, write_choice
 from methodpack.intent.lockfile import Pin, read_pins
 from methodpack.intent.members import Member
 from methodpack.operations import overlays
-from methodpack.operations.choose import leave_code_out
 from methodpack.operations.dependencies import Unmet, pull_in, tidy
 from methodpack.operations.local_switches import refresh_switches
+from methodpack.operations.no_hooks import leave_code_out
 from methodpack.operations.queries import installed
 from methodpack.operations.side_by_side import side_by_side
 from methodpack.packs.model import key_of

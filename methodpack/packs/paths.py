@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from methodpack.formats.patterns import regex
 from methodpack.packs.model import Component, Pack
@@ -21,7 +22,7 @@ _POINTER = regex(
 )
 
 
-class Pointer(NamedTuple):
+class Pointer(Struct, frozen=True):
     written: str  # Up to the folder of the plugin or skill, without `rest`.
     rest: str  # The path below that folder, with a slash in front, or nothing.
     skill: str  # The skill whose folder is meant. Empty for the plugin's.
@@ -39,7 +40,7 @@ class Pointer(NamedTuple):
         return first if first in ("~", "$HOME", "${HOME}") else ""
 
 
-class Map(NamedTuple):
+class Map(Struct, frozen=True):
     """What a pack's text can point at."""
 
     names: tuple[str, ...]  # Those by which the pack may know itself.

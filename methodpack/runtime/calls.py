@@ -10,8 +10,6 @@ from methodpack.runtime.deadline import fail_open
 from methodpack.runtime.gate import Card
 from methodpack.runtime.places import Places, locate, slashed
 
-HOST_EVENT = {"news": "prompt"}  # The news have a hook of their own, which mostly ends in the launcher.
-
 
 class HookCall(NamedTuple):
     places: Places

@@ -7,18 +7,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from methodpack.runtime.event_names import NAMES
 from methodpack.runtime.pack_code import Event
 from methodpack.runtime.tool_calls import ToolUse, in_claudes_terms
 
-# Claude Code's name for each of our events. Any further event goes by that name alone.
-NAMES = {
-    "start": "SessionStart",
-    "prompt": "UserPromptSubmit",
-    "before-tool": "PreToolUse",
-    "after-tool": "PostToolUse",
-    "stop": "Stop",
-    "end": "SessionEnd",
-}
 # The key of the payload that a matcher is tried on. The other events ignore matchers.
 SUBJECTS = {
     **dict.fromkeys(("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest"), "tool_name"),

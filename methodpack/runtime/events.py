@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 from methodpack.runtime import GATE_ONLY, deadline, gate, pack_hooks
 from methodpack.runtime.answering import answer, is_shell_call
-from methodpack.runtime.calls import HOST_EVENT, HookCall, parse_payload, places_for
+from methodpack.runtime.calls import HookCall, parse_payload, places_for
 from methodpack.runtime.deadline import fail_open
+from methodpack.runtime.event_names import HOST_EVENT
 from methodpack.runtime.pack_code import Reply
 from methodpack.runtime.places import SCOPES
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from methodpack.runtime import claude_events, gate, matching, plugin_bootstrap, plugin_process
 from methodpack.runtime.claude_answers import reply_of
+from methodpack.runtime.event_names import NAMES
 from methodpack.runtime.pack_code import PLUGIN_DEADLINE, Event, Reply
 from methodpack.runtime.places import Places
 from methodpack.runtime.plugin_process import Entry
@@ -25,7 +26,7 @@ Payload = Mapping[str, Any]
 def replies(places: Places, card: gate.Card, manifest: Entry, event: Event) -> list[Reply]:
     """Run the hooks that match, side by side, and return what they say."""
     host, deadline = event["host"], time.monotonic() + PLUGIN_DEADLINE
-    name = claude_events.NAMES.get(event["event"], event["event"])
+    name = NAMES.get(event["event"], event["event"])
     if all(each["event"] != name for each in manifest["plugin_hooks"]):
         return []
     due: dict[str, list[tuple[Entry, Payload]]] = {}

@@ -11,7 +11,7 @@ from methodpack.packs.model import SKILLS_ONLY, Content, Hook, Pack, PluginHook,
 from methodpack.packs.paths import Pointer, map_of
 from methodpack.packs.tree import content_hash
 from methodpack.runtime import variables
-from methodpack.runtime.claude_events import NAMES
+from methodpack.runtime.event_names import NAMES
 from methodpack.runtime.pack_code import MANIFEST
 from methodpack.runtime.places import Places, inside
 from methodpack.storage import digest

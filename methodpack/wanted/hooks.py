@@ -5,7 +5,7 @@ from typing import Any
 
 from methodpack.hosts.host import Host
 from methodpack.packs.model import PluginHook
-from methodpack.runtime.calls import HOST_EVENT
+from methodpack.runtime.event_names import HOST_EVENT
 from methodpack.wanted import launcher, shells, status_line
 from methodpack.wanted.hook_code import key_of_hook
 from methodpack.wanted.install import Install

@@ -12,7 +12,7 @@ from methodpack.intent import modes, overlays
 from methodpack.intent.choices import choices_file
 from methodpack.intent.members import Member
 from methodpack.packs.model import SKILLS_ONLY, Component, Pack, Skill
-from methodpack.runtime.claude_events import NAMES
+from methodpack.runtime.event_names import NAMES
 from methodpack.runtime.files import decode
 from methodpack.runtime.gate import bootstrap_text, skill_body
 from methodpack.runtime.places import inside

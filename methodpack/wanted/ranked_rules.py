@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from methodpack.errors import Refusal
 from methodpack.formats import jsonc
@@ -13,7 +15,7 @@ from methodpack.storage import Disk
 _parsed = remembered(jsonc.parse)  # Every switched skill asks about the same files.
 
 
-class RankedRule(NamedTuple):
+class RankedRule(Struct, frozen=True):
     path: str
     keys: tuple[str, ...]
     value: object

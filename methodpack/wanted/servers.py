@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from methodpack.formats.address import strings_in
 from methodpack.formats.patterns import regex
@@ -21,7 +23,7 @@ _SERVERS_TOOL = regex(r"\bmcp__[\w-]+?__")
 _TOOL_LISTS = ("tools", "disallowedTools")
 
 
-class Remote(NamedTuple):
+class Remote(Struct, frozen=True):
     """A server at a URL, in one host's terms."""
 
     values: Mapping[str, Any] = {}

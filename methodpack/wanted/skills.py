@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from methodpack.errors import naming
 from methodpack.formats.address import Address
@@ -16,7 +17,7 @@ from methodpack.wanted.model import SkillFolder, WantedFile
 from methodpack.wanted.pack_code import inert
 
 
-class Copy(NamedTuple):
+class Copy(Struct, frozen=True):
     """One skill in one root."""
 
     skill: Skill

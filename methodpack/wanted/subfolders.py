@@ -36,8 +36,10 @@ def wanted(
         paths |= {each.path for each in last.parts if each.pack in policy.held and is_personal(each.path)}
     if not (parts or (paths and any(each.format == "ignore" for each in last.parts))):
         return []
+    # Git was asked when they were written. Only a command that installs or syncs asks it again.
+    is_settled = parts and not policy.personal and all(each.part in last.parts for each in parts)
     with suppress(Refusal):  # Without git, nothing could keep them out of a commit.
-        if not tracked_files(disk.places, paths):
+        if is_settled or not tracked_files(disk.places, paths):
             return parts + (personal_block(disk, paths) if scope == "project" else [])
     return []
 

@@ -1,8 +1,8 @@
 """The hosts' own switches, which turn a pack or some of its parts off with no file of the pack's changed."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from methodpack.hosts.host import Host, host_at
@@ -22,7 +22,7 @@ from methodpack.wanted.wiring import thing_of
 STAND_IN = b"\ndescription: Switched off in this project"  # In the skill that takes another's place.
 
 
-class Switching(NamedTuple):
+class Switching(Struct, frozen=True):
     """Some parts of a pack that are to be turned off or on, and what does that if the host has a way."""
 
     parts: Sequence[Component]

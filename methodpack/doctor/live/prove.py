@@ -46,7 +46,7 @@ def prove(
 
 def _neutral_folder(plan: Plan) -> str:
     """Return a temporary folder with nothing above it that a host would take for the project's."""
-    layouts = [profile.project for profile in plan.catalog.outlines()]
+    layouts = [profile.project for profile in plan.catalog.values()]
     paths = [path for each in layouts for path in (*each.skills, *(file.path for file in each.instructions))]
     probes = filter(None, (profile.probe for profile in plan.catalog.values()))
     paths += [path for probe in probes for each in probe.settings for path in each.paths]

@@ -2,9 +2,8 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from methodpack.errors import Refusal
 from methodpack.formats import conflicts, markdown
@@ -13,7 +12,6 @@ from methodpack.runtime.git import run_git
 from methodpack.storage import Disk
 
 T = TypeVar("T")
-Take = Literal["ours", "theirs"]
 
 
 class Sides(NamedTuple, Generic[T]):
@@ -31,13 +29,6 @@ class Conflict(NamedTuple):
     hunks: list[Hunk]
     marked: Sides[bytes]  # The file with one side of each hunk, so with all that has been merged already.
     exact: Sides[bytes]  # As each side had it, or else the same as `marked`.
-
-
-@dataclass
-class Settlement:
-    settled: list[str] = field(default_factory=list)  # Real paths that have no markers any more.
-    left: dict[str, int] = field(default_factory=dict)  # The others, each with the line of its first.
-    can_sync: bool = True
 
 
 class Checkout:

@@ -14,7 +14,8 @@ from methodpack.formats.address import Address
 from methodpack.intent.choices import choices_file, sync_command
 from methodpack.intent.lockfile import Lock, Pin, encode, lock_file
 from methodpack.intent.refs import git_address, url_of
-from methodpack.operations.merging.checkout import Conflict, Sides, T, Take
+from methodpack.operations.merging import Take
+from methodpack.operations.merging.checkout import Conflict, Sides, T
 from methodpack.operations.merging.remerging import remerge
 from methodpack.packs.ranges import parse_version
 from methodpack.runtime.activation import table_in

@@ -1,7 +1,8 @@
 """The order of things after a merge: the config, the lock, and then what is installed."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from methodpack.errors import Refusal
 from methodpack.formats import conflicts
@@ -9,19 +10,33 @@ from methodpack.formats.endings import lf
 from methodpack.intent.choices import choices_file, read_choices, sync_command
 from methodpack.intent.lockfile import lock_file, write_pins
 from methodpack.intent.origins import source_files
-from methodpack.operations.merging import installed
-from methodpack.operations.merging.checkout import Checkout, Conflict, Settlement, Sides, Take
+from methodpack.operations.merging import Settlement, Take, installed
+from methodpack.operations.merging.checkout import Checkout, Conflict, Sides
 from methodpack.operations.merging.intent import IntentMerge
 from methodpack.operations.merging.versions import SCOPE, Pristine, pristine
 from methodpack.reconcile.merge import merge
+from methodpack.runtime.places import git_root
 from methodpack.storage import Draft, Plan
 from methodpack.wanted import WantedFile
 
 _NO_PACKS = Pristine([], {}, {}, {})
 
 
-@contextmanager
 def settling(
+    plan: Plan, scope: str, own: Sequence[str], take: Take | None
+) -> AbstractContextManager[Settlement]:
+    """Find the conflicts in a scope's `own` config and lock, and in what a project has installed."""
+    disk, paths = plan.draft, set(map(plan.draft.real, own))
+    folder = os.path.dirname(disk.real(own[0]))
+    checkout = Checkout(disk, plan.places.project if scope == SCOPE else git_root(folder) or folder)
+    if scope == SCOPE:
+        paths |= {path for path in checkout.suspects() if disk.real(path) == path}
+    found = {path: each for path in sorted(paths) if (each := checkout.conflict(path))}
+    return _settled(plan, scope, checkout, found, take) if found else nullcontext(Settlement())
+
+
+@contextmanager
+def _settled(
     plan: Plan, scope: str, checkout: Checkout, found: Mapping[str, Conflict], take: Take | None
 ) -> Iterator[Settlement]:
     """Settle our part of these conflicts. Inside the block, the draft has one side of those that are left."""
