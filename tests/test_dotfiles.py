@@ -132,3 +132,17 @@ def test_a_source_that_is_recorded_in_full_is_still_the_same_pack(machine):
         write(path, read(path).replace("~/joinery", str(source)))
     machine.run("sync")
     assert "Nothing to change" in machine.run("install", source).out
+
+
+def test_removing_the_last_pack_leaves_no_dead_link_to_dotfiles(machine):
+    machine.run("install", machine.pack(), "--host=claude-code")
+    (machine.home / "dotfiles").mkdir()
+    links = [*(machine.home / ".config/methodpack").iterdir(), machine.home / ".claude/settings.json"]
+    for link in links:
+        link.symlink_to(link.rename(machine.home / "dotfiles" / link.name))
+
+    machine.run("uninstall", "joinery")
+    assert [link.name for link in links if not link.exists() or "joinery" in read(link)] == []
+
+    machine.run("install", machine.pack(), "--host=claude-code")
+    assert "joinery" in read(machine.home / "dotfiles/packs.lock")

@@ -232,3 +232,11 @@ def test_a_dry_upgrade_of_a_plugin_repeats_nothing_and_names_what_no_agent_is_se
     whole = machine.run("upgrade", "--dry-run", "--verbose").out
     assert "New manual" in whole and "SPARE" in whole
     assert "SPARE" in machine.run("upgrade", code=1).err  # The screen that asks for consent has it.
+
+
+def test_an_install_goes_through_when_nobody_reads_its_output(machine):
+    process = machine.start("install", machine.pack(), "--host=codex")
+    process.stdout.close()
+    process.wait()
+
+    assert "joinery" in machine.run("list").out

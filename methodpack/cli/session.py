@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 import typer
@@ -81,7 +82,8 @@ def write(
         return results[-1]
 
     def confirm(plan: Plan) -> None:
-        preview(plan, results[-1])
+        with suppress(BrokenPipeError):  # As under `| head`, which does not mean to stop the command.
+            preview(plan, results[-1])
         if ask and changes.visible(plan):
             changes.summary(plan)
             changes.remarks(plan)

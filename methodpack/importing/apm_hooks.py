@@ -64,4 +64,4 @@ def _forget(own: Events, draft: Draft, path: str) -> None:
     if rest := {event: entries for event, entries in rest.items() if entries}:
         draft.write(path, f"{json.dumps(rest, indent=2)}\n".encode())
     else:
-        draft.delete(path)
+        draft.clear(path, b"{}\n")

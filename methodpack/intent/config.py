@@ -29,8 +29,8 @@ def put(draft: Draft, scope: str, path: str, keys: tuple[str, ...], value: objec
         from methodpack.formats import toml  # Most runs change no config, and need not load the editor.
 
         text = toml.drop(text, address) if value is None else toml.put(text, address, value)
-    if text.removeprefix(BOM).strip() or os.path.islink(path):
+    if text.removeprefix(BOM).strip():
         draft.write(path, text.encode())
     else:
-        draft.delete(path)
+        draft.clear(path, text.encode())
         draft.prune([os.path.dirname(path)] if path in draft.places.own_configs.values() else [])

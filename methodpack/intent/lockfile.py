@@ -64,4 +64,4 @@ def write_pins(draft: Draft, scope: str, pins: Mapping[str, Pin], frozen: bool) 
     if pins:
         draft.write(path, encode(pins))
     else:
-        draft.delete(path)
+        draft.clear(path, encode({}))

@@ -37,6 +37,10 @@ class Draft(Disk):
         self.entry(path)
         self._planned[self.real(path)] = None
 
+    def clear(self, path: str, nothing: bytes) -> None:
+        """Delete a file that has nothing left to say. If it is linked, as dotfiles are, it says `nothing`."""
+        self.write(path, nothing) if os.path.islink(path) else self.delete(path)
+
     def move(self, old: str, new: str) -> None:
         self.entry(new)
         self._planned[self.real(new)] = self.entry(old)

@@ -8,7 +8,7 @@ from methodpack.errors import Refusal
 from methodpack.formats import conflicts
 from methodpack.formats.endings import lf
 from methodpack.intent.choices import choices_file, read_choices, sync_command
-from methodpack.intent.lockfile import lock_file, write_pins
+from methodpack.intent.lockfile import encode, lock_file, write_pins
 from methodpack.intent.origins import source_files
 from methodpack.operations.merging import Settlement, Take, installed
 from methodpack.operations.merging.checkout import Checkout, Conflict, Sides
@@ -53,7 +53,10 @@ def _settled(
             hint = f"Run `{sync_command(scope)}` without --frozen, which settles it, and commit the result."
             raise Refusal("git has left a conflict here", hint, path=lock, line=found[lock].hunks[0].line)
         sources = {name: each.source for name, each in read_choices(draft, scope).items()}
-        draft.write(lock, merging.locked(sources)) if sources else draft.delete(lock)
+        if sources:
+            draft.write(lock, merging.locked(sources))
+        else:
+            draft.clear(lock_file(plan.places, scope), encode({}))
     ours = {config, lock}
     if intents:
         new = pristine(plan, views | {each: draft.read(each) or b"" for each in ours})
