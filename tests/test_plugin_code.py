@@ -382,3 +382,12 @@ def test_a_plugin_from_a_tagged_marketplace_is_pinned_with_its_own_version(machi
     shown = machine.run("install", f"{market.as_uri()}@v9", "--plugin=foreman", "--host=codex").out
     assert "Installed foreman 1.0.0" in shown
     assert config(machine, ".config/methodpack/packs.lock")["packs"]["foreman"]["version"] == "1.0.0"
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+def test_a_plugins_hook_does_not_bring_back_a_disabled_entry_skill(machine, host):
+    install(machine, foreman(machine), host)
+    machine.run("skill", "disable", "using-foreman")
+
+    said = fire(machine, host, "SessionStart", {"source": "startup"})
+    assert (said.count(BOOTSTRAP), said.count("Good morning")) == (0, 1)

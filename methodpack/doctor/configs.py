@@ -77,6 +77,12 @@ def well_formed(plan: Plan, path: str, installs: Sequence[Install]) -> Iterator[
         known |= dict.fromkeys(choices.KEYS, ())
     for name in activation.table_in(document, path, ("packs",)).values:
         problems += _problems(activation.table_in(document, path, ("packs", name)).values, known, path, text)
+        if name != name.lower():
+            cause, hint = (
+                f"[packs.{name}] is not read, since no pack's name has capitals",
+                f"Write {name.lower()}.",
+            )
+            problems.append(Refusal(cause, hint, path=path, line=line_of(text, f"packs.{name}")))
         if path == plan.places.config_file("user") and name in plan.places.own_configs:
             hint = f"Move its keys to the top level of {plan.places.own_configs[name]}."
             problems.append(
@@ -89,7 +95,9 @@ def well_formed(plan: Plan, path: str, installs: Sequence[Install]) -> Iterator[
 
 def _problems(table: Mapping[str, Any], known: Known, path: str, text: str) -> Iterator[Refusal]:
     for key, value in table.items():
-        if key not in known:
+        if key in ("disable", "disabled") and key not in known:
+            problem = Refusal(f"unknown key '{key}'", f"Write `{ENABLED} = false` to switch a pack off.")
+        elif key not in known:
             problem = unknown("key", key, list(known))
         elif known[key] and word(value) not in ("", *known[key]):
             problem = unknown(key, str(value), list(known[key]))

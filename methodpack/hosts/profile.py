@@ -216,6 +216,7 @@ class Switch(Wiring, frozen=True):
     on: Any = None  # What turns it on again, over a switch of a wider scope.
     # If its keys are patterns of which the last match wins: the files that the host merges, weakest first.
     ranked_in: tuple[str, ...] = ()
+    needs_trust: bool = False  # The host ignores it in a project that the user has not trusted.
 
 
 class Listed(Section, frozen=True):

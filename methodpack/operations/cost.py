@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from methodpack.hosts.catalog import Catalog, find_profile
 from methodpack.hosts.host import Host
+from methodpack.operations.enforcement import is_plugin_unread
 from methodpack.operations.queries import blocks_read
 from methodpack.runtime.activation import MODES
 from methodpack.runtime.gate import stand_down
@@ -11,6 +12,7 @@ from methodpack.runtime.placeholders import fill
 from methodpack.storage import Disk, Plan
 from methodpack.wanted import Install, switches
 from methodpack.wanted.blocks import read_block
+from methodpack.wanted.cards import as_written
 
 CHARACTERS_PER_TOKEN = 4
 
@@ -30,12 +32,19 @@ def standing_cost(plan: Plan, install: Install, host: Host) -> dict[str, int]:
 
 def present_cost(plan: Plan, install: Install, host: Host, mode: str) -> dict[str, int]:
     """Return the characters of each item as things stand, where `mode` may be at odds with the files."""
-    items = _texts(plan.draft, plan.catalog, install, host, mode, install.stored.name)
-    lists = _lists(install, host)
-    shown = {} if install.stored.strict and host.profile.strict else dict(lists)
-    for each in switches.in_this_project(plan.draft, install, host):
-        for key in (part.key for part in each.parts if each.works(plan.draft)):
+    disk, install = plan.draft, as_written(plan.draft, install)
+    items = _texts(disk, plan.catalog, install, host, mode, install.stored.name)
+    lists = {} if is_plugin_unread(install, host) else _lists(install, host)
+    is_hidden = install.stored.strict and host.profile.strict
+    keys = switches.overruled_in_own_scope(disk, install, host) if is_hidden else lists
+    shown = {key: lists.get(key, 0) for key in keys}
+    for each in switches.in_this_project(disk, install, host):
+        for key in (part.key for part in each.parts if each.works(disk)):
             shown[key] = lists.get(key, 0) * each.on
+    if host.profile.bootstrap == "wiring" and install.entry and shown.get(install.entry.key) == 0:
+        items["bootstrap"] = (
+            0  # The host sends the entry skill by its name, so it sends what stands in for it.
+        )
     return {name: size for name, size in (items | shown).items() if size}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from methodpack.intent import modes
 from methodpack.intent.choices import read_choices
 from methodpack.intent.modes import NARROWEST_FIRST
-from methodpack.operations.enforcement import unswitched
+from methodpack.operations.enforcement import unhidden, unswitched
 from methodpack.operations.local_switches import adopt_switches, refresh_switches
 from methodpack.operations.queries import current_installs, installed
 from methodpack.reconcile.engine import adopt, reconcile
@@ -80,5 +80,6 @@ def _settle(plan: Plan, pack: str) -> list[Install]:
     refresh_switches(plan, [pack])
     installs = [each for each in current_installs(plan) if each.name == pack]
     for install, host in ((each, host) for each in installs for host in each.hosts):
-        plan.note(*(f"{host.name}: {each}" for each in unswitched(plan.draft, install, host)))
+        gaps = (*unhidden(plan.draft, install, host), *unswitched(plan.draft, install, host))
+        plan.note(*(f"{host.name}: {each}" for each in gaps))
     return installs

@@ -6,10 +6,13 @@ from typing import NamedTuple
 from methodpack.formats.wording import some
 from methodpack.hosts.host import Host
 from methodpack.intent import modes
+from methodpack.intent.choices import sync_command
 from methodpack.storage import Disk
 from methodpack.wanted import Install, subfolders, switches
 from methodpack.wanted.approval import how_to_approve, unapproved
+from methodpack.wanted.cards import as_written
 from methodpack.wanted.in_git import tracked_files
+from methodpack.wanted.ranked_rules import RankedRule
 
 BEYOND_FILES = "a variable, a config edited or deleted by hand, another scope's setting and `attach`"
 IN_SUBFOLDERS = "the project's gate, guards and brake in a subfolder"
@@ -32,7 +35,32 @@ def shortfalls(disk: Disk, install: Install, host: Host) -> Iterator[Shortfall]:
         yield gap
     if gap := in_subfolders(disk, install, host):
         yield gap
+    if is_plugin_unread(install, host):
+        why = "it loads a project's plugin only in the project's root"
+        yield Shortfall("listing the pack's parts in a subfolder", why, "Start it there.")
+    yield from unhidden(disk, install, host)
     yield from unswitched(disk, install, host)
+
+
+def is_plugin_unread(install: Install, host: Host) -> bool:
+    return install.is_native(host) and install.scope != "user" and host.places.cwd != host.places.project
+
+
+def unhidden(disk: Disk, install: Install, host: Host) -> Iterator[Shortfall]:
+    """Yield what the pack's own scope fails to hide, or still hides, of a strict or disabled pack."""
+    if as_written(disk, install).stored.strict != install.stored.strict:
+        what = f"{'hiding' if install.stored.strict else 'listing'} the pack's parts"
+        yield Shortfall(what, "the config is newer than the files", f"Run `{sync_command(install.scope)}`.")
+        return
+    names: dict[str, list[str]] = {}
+    for name, rule in switches.overruled_in_own_scope(disk, install, host).items():
+        names.setdefault(_outranks(rule), []).append(name)
+    for why, own in names.items():
+        yield Shortfall(f"hiding {some(own)}", why, "Put that rule first, or remove it.")
+
+
+def _outranks(rule: RankedRule) -> str:
+    return f"your rule `{'.'.join(rule.keys)}` in {rule.path} outranks its switch"
 
 
 def in_subfolders(disk: Disk, install: Install, host: Host) -> Shortfall | None:
@@ -59,7 +87,9 @@ def unswitched(disk: Disk, install: Install, host: Host) -> Iterator[Shortfall]:
         if each.thing and not each.is_set(disk):
             why = "its switch is not set, which `methodpack sync` does unless git tracks the file"
         elif rule := each.overruled_by(disk):
-            why = f"your rule `{'.'.join(rule.keys)}` in {rule.path} outranks its switch"
+            why = _outranks(rule)
+        elif each.needs_trust:
+            why = "its switch works only once you have trusted this project"
         if why and each.parts:
             left.setdefault((each.on, why), []).extend(part.name for part in each.parts)
     for (on, why), names in left.items():

@@ -8,7 +8,7 @@ from methodpack.formats import blocks
 from methodpack.intent import modes
 from methodpack.intent.choices import read_choices
 from methodpack.intent.predecessors import old_markers
-from methodpack.operations.enforcement import follows_every_tier
+from methodpack.operations.enforcement import follows_every_tier, unhidden
 from methodpack.operations.queries import covered, current_installs
 from methodpack.packs.names import valid_pack_name
 from methodpack.reconcile.engine import adopt, reconcile
@@ -38,6 +38,8 @@ def switch_mode(
     if required is not None:
         modes.set_required(plan.draft, pack, required)
     done = [install for scope in scopes for install in set_mode(plan, scope, pack, mode, strict)]
+    for install, host in ((each, host) for each in done for host in each.hosts):
+        plan.note(*(f"{host.name}: {each}" for each in unhidden(plan.draft, install, host)))
     for path in paths:
         restate_file(plan, plan.places.expand(path), pack, mode)
     for name in covered(plan.draft, pack):

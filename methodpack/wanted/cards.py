@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -11,7 +12,9 @@ from methodpack.formats.parts import Part
 from methodpack.hosts.host import Host
 from methodpack.hosts.reading import files_read
 from methodpack.intent.choices import fingerprint
+from methodpack.intent.modes import StoredMode
 from methodpack.packs.model import SKILLS_ONLY, Content
+from methodpack.runtime.activation import MODES
 from methodpack.runtime.gate import FORMAT
 from methodpack.storage import Disk, digest
 from methodpack.wanted import dialects, launcher
@@ -31,15 +34,10 @@ def card_digest(disk: Disk, scope: str, pack: str) -> str | None:
 
 def card_text(disk: Disk, install: Install, wiring: Wanted, parts: Sequence[Part]) -> bytes:
     """Return the card. One that a formatter has laid out anew stays as it is."""
-    member = install.member
     card: dict[str, object] = {
         "format": FORMAT,
         "pack": install.name,
-        # So that the card changes with every change to the pack's files.
-        "content": fingerprint(
-            member.pin.hash, "off" if install.stored.disabled else install.stored.mode, member.choice
-        ),
-        "strict": install.stored.strict and not install.stored.disabled,
+        **_stamp(install, install.stored),
         "settings": install.pack.settings,
         "rendered": install.stored.settings,
         "rules": install.texts.rules if install.skills else {},
@@ -72,6 +70,27 @@ def card_text(disk: Disk, install: Install, wiring: Wanted, parts: Sequence[Part
     if old == parse_card(msgspec.json.encode(card)):
         return found
     return json.dumps(msgspec.to_builtins(card), indent=2, sort_keys=True).encode() + b"\n"
+
+
+def _stamp(install: Install, stored: StoredMode) -> dict[str, object]:
+    """Return the keys by which the card changes with every change to the pack's files."""
+    mode, member = "off" if stored.disabled else stored.mode, install.member
+    return {
+        "content": fingerprint(member.pin.hash, mode, member.choice),
+        "strict": stored.strict and not stored.disabled,
+    }
+
+
+def as_written(disk: Disk, install: Install) -> Install:
+    """Return the install in the mode of its files, which a config that was edited by hand is ahead of."""
+    card, settings = (
+        parse_card(disk.read(disk.places.card_file(install.scope, install.name)) or b""),
+        install.stored.settings,
+    )
+    modes = [StoredMode(mode, False, settings) for mode in MODES]
+    modes += [StoredMode("explicit", True, settings, disabled) for disabled in (False, True)]
+    found = next((each for each in modes if _stamp(install, each).items() <= card.items()), install.stored)
+    return install if found == install.stored else replace(install, stored=found)
 
 
 def _about_the_mode(install: Install, host: Host) -> dict[str, object]:

@@ -46,15 +46,17 @@ def for_plugin(install: Install) -> dict[str, Any]:
     root = next((each.root for each in install.code if each.root), "")
     if not root:
         return {}
-    is_auto = install.stored.mode == "auto"
+    is_auto, entry = install.stored.mode == "auto", install.pack.entry
+    is_left_out = entry and not install.entry  # Then no hook may bring it back.
     served = (
         each
         for each in install.hosts
-        if (install.has_bootstrap(each) if is_auto else each.has_gate or install.has_news(each))
+        if is_left_out
+        or (install.has_bootstrap(each) if is_auto else each.has_gate or install.has_news(each))
     )
     plugin = {
         "root": root,
-        "entry": f"{install.entry.path}/SKILL.md" if install.entry else "",
+        "entry": f"{entry.path}/SKILL.md" if entry else "",
         "native": sorted({each.name for each in install.hosts if install.is_native(each)}),
         "bootstrapped": sorted({each.name for each in served}),
     }

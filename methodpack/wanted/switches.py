@@ -31,6 +31,7 @@ class Switching(Struct, frozen=True):
     caveat: str = ""
     ranked_in: Sequence[str] = ()
     off: object = None  # The value that turns a part off.
+    needs_trust: bool = False
 
     def overruled_by(self, disk: Disk) -> RankedRule | None:
         """Return the user's own rule that outranks the switch, and has the opposite effect."""
@@ -64,6 +65,16 @@ def in_this_project(disk: Disk, install: Install, host: Host) -> Iterator[Switch
     parts = [(each, on) for each, on in wishes if on == install.stored.disabled]
     whole = None if here.disabled == install.stored.disabled else not here.disabled
     return _switch(disk, install, host, "local", parts, whole)
+
+
+def overruled_in_own_scope(disk: Disk, install: Install, host: Host) -> dict[str, RankedRule]:
+    """Return the user's rule for each skill that a strict or disabled pack's own scope fails to hide."""
+    is_enabled_here = install.stored.disabled and not modes.narrowing(disk, install.name).disabled
+    if not install.stored.strict or is_enabled_here:
+        return {}
+    skills = [(each, False) for each in listed(install, host) if each.kind == "skill"]
+    found = _switch(disk, install, host, "local", skills, None)  # Every scope's switch has the same keys.
+    return {each.parts[0].key: rule for each in found if (rule := each.overruled_by(disk))}
 
 
 def name_on(install: Install, host: Host, part: Component) -> str:
@@ -111,9 +122,8 @@ def _switch(
             return Switching(covered, on)
         wiring = replace(switch, value=switch.on) if on else switch
         thing = _thing(install, host, scope, wiring, name)
-        return Switching(
-            covered, on, thing, switch.caveat, list(map(host.path, switch.ranked_in)), switch.value
-        )
+        ranked_in = list(map(host.path, switch.ranked_in))
+        return Switching(covered, on, thing, switch.caveat, ranked_in, switch.value, switch.needs_trust)
 
     if whole is not None and (one := switching("pack", "", [each for each, _ in parts], whole)).thing:
         yield one

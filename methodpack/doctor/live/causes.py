@@ -88,6 +88,8 @@ def likely(
             candidates = [*_told(named), *keys, _BUDGET]
         case "twice" | "times":
             candidates = [*_told(named), _COPY]
+        case "shown":
+            candidates = [*_told(named), *broken, *_told(drift), *[_TRUST] * in_project]
         case _:
             candidates = [*_told(named), *broken, *_told(drift)]
     return next(iter(candidates), _UNKNOWN)
