@@ -133,3 +133,13 @@ def test_a_package_that_would_lose_something_stays_with_apm(machine, path, old, 
     before = snapshot(machine.project)
     assert reason in left(machine, "--scope", "project", "--allow-hooks")["kit"]["reason"]
     assert snapshot(machine.project) == before
+
+
+def test_import_warns_that_a_projects_plugin_is_lost_in_subfolders(machine):
+    installed_by_apm(machine)
+    before, command = snapshot(machine.project), ("import", "--scope=project", "--no-hooks")
+    flags = advice(left(machine, "--scope", "project")["kit"]["fix"])
+    assert "--skip kit leaves it as it is" in machine.run(*flags, "--dry-run").out
+
+    machine.run(*command, "--skip", "kit")
+    assert snapshot(machine.project) == before

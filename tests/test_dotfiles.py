@@ -1,5 +1,6 @@
 """A user scope that travels, as tracked files, to a home with another path."""
 
+import json
 import re
 import shutil
 
@@ -146,3 +147,17 @@ def test_removing_the_last_pack_leaves_no_dead_link_to_dotfiles(machine):
 
     machine.run("install", machine.pack(), "--host=claude-code")
     assert "joinery" in read(machine.home / "dotfiles/packs.lock")
+
+
+@pytest.mark.parametrize("host", ["dsh", "opencode", "pi"])
+def test_a_shim_that_names_another_home_is_no_edit(machine, host):
+    machine.run("install", machine.pack(), "--host", host)
+    (shim,) = [name for name, data in tracked(machine).items() if b"const DATA = null" in data]
+    portable = read(machine.home / shim)
+    folder = json.dumps(f"{machine.home}/.local/share/methodpack")
+    write(machine.home / shim, portable.replace("DATA = null", f"DATA = {folder}"))
+    machine.run("sync")
+    assert folder in read(machine.home / shim)
+
+    (new := moved(machine)).run("sync")
+    assert read(new.home / shim) == portable

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -240,3 +241,44 @@ def test_an_install_goes_through_when_nobody_reads_its_output(machine):
     process.wait()
 
     assert "joinery" in machine.run("list").out
+
+
+def test_a_dry_install_of_another_tag_is_shown_as_an_upgrade(tagged):
+    command = ("install", f"{tagged.root / 'joinery'}@v1.1.0", "--dry-run")
+    shown = tagged.run(*command).out
+
+    assert shown.splitlines()[1:4] == ["  added: saw", "  changed: measure", "  * Say to measure twice"]
+    assert (shown.count("+Measure twice."), "A long new" in shown) == (1, False)
+    assert tagged.run(*command, "--verbose").out.count("+A long new text.") == 3
+
+
+def test_a_dry_run_in_a_terminal_counts_the_skills_files_that_a_pipe_gets_whole(machine):
+    command = ("install", machine.pack(), "--host=claude-code", "--dry-run")
+    _, (screen,) = in_terminal(machine, command)
+
+    assert "~/.claude/skills/ (3 files)" in screen and "SessionStart" in screen
+    assert ("Clamp it" in screen, "Clamp it" in machine.run(*command).out) == (False, True)
+
+
+def test_the_history_gives_the_number_that_undo_takes(machine):
+    machine.run("install", machine.pack(), "--host=codex")
+    for mode in ("explicit", "auto"):
+        machine.run("activation-mode", mode)
+    machine.run("undo")
+    number = next(line.split()[0] for line in machine.run("history").out.splitlines() if "explicit" in line)
+
+    machine.run("undo", number)
+    assert [each["mode"] for each in machine.run("list", "--json").json["packs"]] == ["auto"]
+
+
+def test_a_check_counts_a_folder_in_which_much_differs(machine):
+    machine.run("install", machine.pack(**{f"cut{each}": "Saw." for each in range(12)}), "--host=codex")
+    shutil.rmtree(machine.home / ".codex/skills")
+
+    assert ".codex/skills/ (15 files)" in machine.run("sync", "--check", code=1).out
+    assert len(machine.run("sync", "--check", "--json", code=1).json["drift"]) == 15
+
+
+def test_search_takes_a_hyphen_for_a_space(machine, market):
+    machine.run("marketplace", "add", market)
+    assert "kiln@stall" in machine.run("search", "FIRING-POTS").out

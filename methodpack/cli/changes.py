@@ -2,7 +2,8 @@
 
 import difflib
 import os
-from collections.abc import Collection, Iterable, Sequence
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from methodpack.cli.output import count, printable, say, short, verbatim
 from methodpack.hosts.host import Host
@@ -29,19 +30,25 @@ def visible(plan: Plan) -> list[Step]:
     return [step for step in plan.steps if not step.is_folder and not step.path.startswith(ours)]
 
 
-def summary(plan: Plan) -> None:
+def summary(plan: Plan, steps: Iterable[Step] | None = None) -> None:
     """Print a line for each file, or for each folder in which more than a few change."""
-    groups: dict[tuple[str, str], list[str]] = {}
-    for step in visible(plan):
-        root, mark, _ = step.path.partition("/skills/")
-        sign = "+" if step.before is None else "-" if step.after is None else "~"
-        groups.setdefault((sign, root + mark if mark else f"{os.path.dirname(step.path)}/"), []).append(
-            step.path
-        )
-    for (sign, folder), paths in groups.items():
-        is_many = folder.endswith("/skills/") or len(paths) > FEW
-        for line in [f"{folder} ({count(len(paths), 'file')})"] if is_many else paths:
+    paths: dict[str, list[str]] = {}
+    for path, before, after in visible(plan) if steps is None else steps:
+        paths.setdefault("+" if before is None else "-" if after is None else "~", []).append(path)
+    for sign, own in paths.items():
+        for line in grouped(own, few_skill_files=0):
             say(printable(f"  {sign} {short(line, plan.places.home)}"), COLOURS[sign])
+
+
+def grouped(paths: Iterable[str], few_skill_files: int = SHOWN) -> Iterator[str]:
+    """Yield the paths, with a count in place of many in one folder or in one host's skills."""
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        root, mark, _ = path.partition("/skills/")
+        groups.setdefault(root + mark if mark else f"{os.path.dirname(path)}/", []).append(path)
+    for folder, own in groups.items():
+        is_many = len(own) > (few_skill_files if folder.endswith("/skills/") else FEW)
+        yield from [f"{folder} ({count(len(own), 'file')})"] if is_many else own
 
 
 def diff(before: bytes, after: bytes, old_name: str, new_name: str) -> None:
@@ -55,9 +62,18 @@ def diff(before: bytes, after: bytes, old_name: str, new_name: str) -> None:
 
 
 def plan_diff(plan: Plan) -> None:
-    for path, before, after in visible(plan):
+    """Print the diff. A terminal gets only a count of the packs' files that come or go whole."""
+    steps = visible(plan)
+    counted = {
+        each.path: each for each in steps if "/skills/" in each.path and not (each.before and each.after)
+    }
+    counted = counted if sys.stdout.isatty() else {}
+    for path, before, after in (each for each in steps if each.path not in counted):
         names = (path if side else "/dev/null" for side in (before, after))
         diff(before.data if before else b"", after.data if after else b"", *names)
+    if counted:
+        summary(plan, counted.values())
+        say("To see those files in full, add `| less` to the command.")
 
 
 def say_notes(plan: Plan, notes: Iterable[str]) -> None:

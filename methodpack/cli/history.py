@@ -1,6 +1,7 @@
 """diff, resolve, undo and history."""
 
 import time
+from itertools import count
 from typing import Annotated
 
 import typer
@@ -100,6 +101,11 @@ def history(json: Json = False) -> None:
     if json:
         as_json({"changes": rows})
     elif rows:
-        table(("#", "Time", "State", "Command"), ([str(value) for value in row.values()] for row in rows))
+        numbers = map(str, count(1))  # As `undo` counts them.
+        lines = (
+            [next(numbers) if row["state"] == "done" else "", *map(str, list(row.values())[1:])]
+            for row in rows
+        )
+        table(("Undo", "Time", "State", "Command"), lines)
     else:
         say("Nothing has been changed yet.")

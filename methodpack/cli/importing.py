@@ -6,7 +6,17 @@ from typing import Annotated, Any
 import typer
 
 from methodpack.cli import changes, parts, session
-from methodpack.cli.options import AllowHooks, AllowSource, DryRun, Json, NoHooks, Scope, Yes, scope_name
+from methodpack.cli.options import (
+    AllowHooks,
+    AllowSource,
+    DryRun,
+    Json,
+    NoHooks,
+    Scope,
+    Verbose,
+    Yes,
+    scope_name,
+)
 from methodpack.cli.output import as_json, count, printable, say, short, table
 from methodpack.formats.wording import some
 from methodpack.importing.found import Found
@@ -42,9 +52,7 @@ def import_(
     no_hooks: NoHooks = False,
     allow_source: AllowSource = None,
     dry_run: DryRun = False,
-    verbose: Annotated[
-        bool, typer.Option("--verbose", help="With --dry-run, show every file in full.")
-    ] = False,
+    verbose: Verbose = False,
     yes: Yes = False,
     json: Json = False,
 ) -> None:

@@ -14,6 +14,7 @@ from methodpack.cli.options import (
     OnlyScope,
     PackOrAll,
     Scope,
+    Verbose,
     Yes,
     scope_filter,
     scope_name,
@@ -56,6 +57,7 @@ def install(
     ] = None,
     allow_hooks: AllowHooks = False,
     no_hooks: NoHooks = False,
+    verbose: Verbose = False,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
@@ -66,6 +68,8 @@ def install(
     request = Request(
         source, scope_name(scope), host or (), mode and mode.value, name, "", skill or (), prefix
     )
+
+    unread: list[set[str]] = []  # For each pack that a dry run would move to another version.
 
     def operation(plan: Plan) -> list[Install]:
         try:
@@ -80,6 +84,12 @@ def install(
 
     def preview(plan: Plan, done: list[Install]) -> None:
         plan.notes[:0] = installed.notes_on(plan, done)
+        if dry_run:
+            from methodpack.cli import new_version
+            from methodpack.operations.upgrade import moved
+
+            new_version.show(plan, upgraded := list(moved(plan, done)))
+            unread.extend(new_version.unread(plan, [each]) for each in upgraded)
         if plan.options.can_ask or dry_run:
             installed.say_what_comes(plan, done)
         parts.show(done)
@@ -94,7 +104,10 @@ def install(
         preview=preview,
     )
     next_step = changes.next_step(each for one in done for each in one.hosts)
-    session.conclude(plan, "\n".join(map(installed.headline, done)), next_step, [each.name for each in done])
+    headline, names = "\n".join(map(installed.headline, done)), [each.name for each in done]
+    session.conclude(
+        plan, headline, next_step, names, brief=bool(unread) and not verbose, unread=set().union(*unread)
+    )
 
 
 @app.command(epilog="Example: methodpack uninstall superpowers --host codex")

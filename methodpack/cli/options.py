@@ -58,6 +58,9 @@ Version = Annotated[
     bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change as a diff and write nothing.")]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", help="With --dry-run, show every copy of every file in full.")
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before writing.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 AllowHooks = Annotated[bool, typer.Option("--allow-hooks", help="Let hosts run the code of the packs named.")]

@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import TypeVar
 
 import typer
@@ -69,7 +70,7 @@ def write(
         recover=not dry_run,
         allow_hooks=allow_hooks,
         frozen=frozen,
-        progress=output.progress,
+        progress=cache(output.progress),  # A command may plan several times, and says each thing once.
         no_hooks=bool(no_hooks),
         fetch=fetch,
         sources=sources,

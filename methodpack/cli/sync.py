@@ -109,7 +109,8 @@ def _report(plan: Plan, packs: Sequence[str], merge: Settlement, command: str, j
         as_json({"ok": not (drift or plan.troubles), "drift": drift, "advice": advice})
     elif drift:
         say("These differ from what the packs and the config give:")
-        say(printable("\n".join([*(f"  {path}" for path in drift), *advice]), keep="\n"))
+        lines = [f"  {each}" for each in changes.grouped(drift)]
+        say(printable("\n".join([*lines, *advice]), keep="\n"))
     elif packs or not plan.troubles:
         say(f"In sync: {', '.join(packs) or 'no pack is installed'}.")
     raise typer.Exit(bool(drift or plan.troubles))

@@ -1,23 +1,28 @@
 """outdated and upgrade."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 import typer
 
-from methodpack.cli import changes, installed, parts, session
-from methodpack.cli.options import AllowHooks, AnyPack, DryRun, Json, NoHooks, OnlyScope, Yes, scope_filter
+from methodpack.cli import changes, installed, new_version, parts, session
+from methodpack.cli.options import (
+    AllowHooks,
+    AnyPack,
+    DryRun,
+    Json,
+    NoHooks,
+    OnlyScope,
+    Verbose,
+    Yes,
+    scope_filter,
+)
 from methodpack.cli.output import as_json, count, printable, say, table
-from methodpack.errors import Refusal
 from methodpack.operations.outdated import outdated as find_versions
 from methodpack.operations.upgrade import Upgraded
 from methodpack.operations.upgrade import upgrade as upgrade_packs
-from methodpack.packs.paths import manuals
 from methodpack.storage import Plan
-from methodpack.wanted.plugin_folders import all_folders
 
 app = typer.Typer()
-SUBJECTS_SHOWN = 20
 
 
 @app.command(epilog="Example: methodpack outdated")
@@ -58,9 +63,7 @@ def upgrade(
     ] = False,
     allow_hooks: AllowHooks = False,
     no_hooks: NoHooks = False,
-    verbose: Annotated[
-        bool, typer.Option("--verbose", help="With --dry-run, show every copy and all of each new file.")
-    ] = False,
+    verbose: Verbose = False,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
@@ -69,12 +72,16 @@ def upgrade(
     def preview(plan: Plan, done: list[Upgraded]) -> None:
         for each in done:
             plan.note(
-                *(f"{each.install.name}: {note}" for note in each.install.pack.notes if not _is_same(each))
+                *(
+                    f"{each.install.name}: {note}"
+                    for note in each.install.pack.notes
+                    if not new_version.is_same(each)
+                )
             )
-            if _is_same(each) and each.old.loader != each.install.pack.loader:
+            if new_version.is_same(each) and each.old.loader != each.install.pack.loader:
                 plan.note(f"{each.install.name} is now pinned in a way that an older methodpack cannot read.")
-            for line in (*_summary(each), *_commits(plan, each)) if dry_run or plan.options.can_ask else ():
-                say(printable(line))
+        if dry_run or plan.options.can_ask:
+            new_version.show(plan, done)
         parts.show(each.install for each in done if each.added or whole)
 
     plan, done = session.write(
@@ -86,49 +93,16 @@ def upgrade(
         fetch=True,
         preview=preview,
     )
-    lines = ["Upgraded."] if plan.confirmed else [line for each in done for line in _summary(each)]
+    lines = ["Upgraded."] if plan.confirmed else [line for each in done for line in new_version.summary(each)]
     headline = "\n".join(lines) or ("Nothing was upgraded." if plan.troubles else "No pack is installed.")
     next_step = changes.next_step(host for each in done for host in each.install.hosts)
     notes = [note for each in done for note in installed.ways_to_more(each.install)]
     session.conclude(
-        plan, headline, next_step, [pack] if pack else None, notes, not verbose, _manuals(plan, done)
+        plan,
+        headline,
+        next_step,
+        [pack] if pack else None,
+        notes,
+        not verbose,
+        new_version.unread(plan, done),
     )
-
-
-def _manuals(plan: Plan, done: list[Upgraded]) -> set[str]:
-    return {
-        plan.draft.real(f"{folder}/{name}")
-        for each in (done if plan.options.dry_run else ())
-        for name in manuals(each.install.pack)
-        for folder in all_folders(each.install)
-    }
-
-
-def _is_same(upgraded: Upgraded) -> bool:
-    old, new = upgraded.old, upgraded.install.member.pin
-    return (old.hash, old.label) == (new.hash, new.label) and not upgraded.changed
-
-
-def _summary(upgraded: Upgraded) -> Iterator[str]:
-    title, new = f"{upgraded.install.name} ({upgraded.install.scope})", upgraded.install.member.pin
-    if _is_same(upgraded):
-        yield f"{title} is up to date at {new.label}."
-        return
-    yield f"{title}: {upgraded.old.label} -> {new.label}"
-    components = {"added": upgraded.added, "changed": upgraded.changed, "removed": upgraded.removed}
-    yield from (f"  {kind}: {', '.join(names)}" for kind, names in components.items() if names)
-
-
-def _commits(plan: Plan, upgraded: Upgraded) -> Iterator[str]:
-    from methodpack.operations.commits import commit_subjects  # Only a preview asks the remote for these.
-    from methodpack.sources.history import MAX_COMMITS
-
-    try:
-        subjects = commit_subjects(plan.places, upgraded) if plan.options.dry_run else []
-    except Refusal as error:
-        yield f"  Its commits cannot be listed: {error}."
-        return
-    yield from (f"  * {each}" for each in subjects[:SUBJECTS_SHOWN])
-    if len(subjects) > SUBJECTS_SHOWN:
-        bound = "at least " * (len(subjects) >= MAX_COMMITS)
-        yield f"  * and {bound}{len(subjects) - SUBJECTS_SHOWN} earlier ones"

@@ -32,7 +32,7 @@ def arrive(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
             detail = (
                 f"{'not all' if state == 'partly' else 'none'} of the {kind} of {install.name} work: {why}"
             )
-            yield Check("parts", "warning", detail, "None: the rest of the pack works there.")
+            yield Check("parts", "warning", detail, "Nothing is needed: the rest of the pack works there.")
         elif state == "left out" and kind in ("hooks", "servers") and install.pack.plugin:
             fix = f"None if you meant it. Else `methodpack upgrade {install.name} --allow-hooks`."
             yield Check("parts", "warning", f"the {kind} of {install.name} are left out: {why}", fix)

@@ -1,7 +1,8 @@
 """Planning the move: the old copies go, their packs are chosen, and one reconcile installs them."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+import shlex
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from methodpack.importing import folders
 from methodpack.importing.choosing import Chooser
@@ -67,7 +68,18 @@ def move(
     done = {each.name: each for each in reconcile(plan, scope, Policy(restore=fresh, asked=fresh), fresh)}
     for name in fresh:
         require_any(plan, scope, [name])
-    return {found: done[name] for found, name in chooser.packs.items()}
+    packs = {found: done[name] for found, name in chooser.packs.items()}
+    plan.note(*_lost_in_subfolders(packs) if scope != "user" else ())
+    return packs
+
+
+def _lost_in_subfolders(packs: Mapping[Found, Install]) -> Iterator[str]:
+    for found, install in packs.items():
+        for host in filter(install.is_native, () if found.cache else install.hosts):
+            yield (
+                f"Warning: {found.name} becomes a plugin, which {host.profile.title} does not load in the "
+                f"project's subfolders. An import with --skip {shlex.quote(found.name)} leaves it as it is."
+            )
 
 
 def _retire(draft: Draft, scope: str, found: Found) -> None:

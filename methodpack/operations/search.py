@@ -21,7 +21,7 @@ class Hit(NamedTuple):
 
 def search(plan: Plan, words: Sequence[str]) -> list[Hit]:
     """Return the plugins that mention every word, those with the words in their names first."""
-    wanted, hits = " ".join(words).casefold().split(), []
+    wanted, hits = " ".join(words).casefold().replace("-", " ").split(), []
     for name, source in marketplaces.read(plan.draft).items():
         try:
             offered = plugins_of(plan, name)

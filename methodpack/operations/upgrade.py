@@ -1,5 +1,6 @@
 """Upgrading: reading packs from their sources again."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from methodpack.operations.queries import installed
 from methodpack.operations.side_by_side import side_by_side
 from methodpack.packs.model import key_of
 from methodpack.reconcile.engine import adopt, reconcile
-from methodpack.storage import Plan, Policy, receipt
+from methodpack.storage import Disk, Plan, Policy, receipt
 from methodpack.storage.receipt import PackRecord
 from methodpack.wanted import Install
 
@@ -64,6 +65,19 @@ def upgrade(plan: Plan, pack: str | None, scope: str | None, whole: bool = False
     if len(failed) == 1 and not upgraded:
         raise failed[0]
     return upgraded
+
+
+def moved(plan: Plan, installs: Sequence[Install]) -> Iterator[Upgraded]:
+    """Yield those of these packs that the plan takes from one version to another."""
+    before = Disk(plan.places, plan.store)
+    for install in installs:
+        pin = read_pins(before, install.scope).get(install.name)
+        if pin and pin.hash != install.member.pin.hash:
+            old, new = (
+                receipt.read(disk, install.scope).packs.get(install.name) for disk in (before, plan.draft)
+            )
+            if new:
+                yield _compare(install, pin, old or new, new)
 
 
 def _with_dependencies(

@@ -138,6 +138,9 @@ class FileJudge:
                 draft.write(file.path, mine, executable=True)
             ours = last or adopting or draft.real(file.path) in draft.leftovers
             return record if ours else FileRecord(file.pack, record.digest, draft.keep(mine))
+        if file.variant is not None and same(mine, file.variant):
+            draft.write(file.path, file.data, file.executable)
+            return record
         last = last or self._first_sight(file, record)
         if side == "mine" or last.digest == record.digest:
             self._report("edited", file, mine)

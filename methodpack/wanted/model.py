@@ -14,6 +14,7 @@ class WantedFile(NamedTuple):
     executable: bool = False
     in_skill: bool = False
     other_path: str = ""  # Where it lies in another mode. It is moved from there, with the user's edits.
+    variant: bytes | None = None  # Another rendering of ours, which is no edit of the user's.
 
 
 class Claim(NamedTuple):

@@ -3,6 +3,7 @@
 Codex revokes a hook's approval when its command changes, and a change in a tracked file is a chore.
 """
 
+import json
 import re
 import shlex
 from collections.abc import Callable, Iterable
@@ -44,9 +45,17 @@ def as_found(
     if older == values:
         return thing
     if isinstance(thing, WantedFile):
-        found = disk.read(thing.path)
-        if keeps and found and not same(found, thing.data) and isinstance(old := render(older), WantedFile):
-            return old if same(found, old.data) else thing
+        if not (found := disk.read(thing.path)) or same(found, thing.data):
+            return thing
+        if keeps and isinstance(old := render(older), WantedFile) and same(found, old.data):
+            return old
+        # Dotfiles can bring a shim from another home. That is no edit, so it is replaced.
+        named = re.search(rf'"(?:[^"\\]|\\.)*/{USUAL_DATA}"', found.decode(errors="replace"))
+        with suppress(ValueError):  # The user has edited it.
+            if named and isinstance(
+                old := render(_older(install, host, values, json.loads(named[0]))), WantedFile
+            ):
+                return thing._replace(variant=old.data)
         return thing
     if not ("tag" in values or "argv" in values):
         return thing
