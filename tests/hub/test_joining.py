@@ -162,9 +162,11 @@ def test_a_checkout_whose_remote_changes_says_so_and_comes_back(shops, site, set
 
     for words in (["team", "decide", "MEANWHILE"], ["task", "list"], ["team", "outbox"]):
         assert "no longer shares" in first.run(*words, cwd=first.annex).err
+    first.settle()
     for command in ("sync", "rotate"):
         assert "`methodpack team join`" in first.run("team", command, code=1).err
     first.run(*advice(first)[0])
+    first.settle()
 
     assert first.run("team", "decide", "Cents").err == ""
     assert (decisions(second), advice(first)) == (["Cents"], [])

@@ -82,6 +82,9 @@ def join(store: FactStore, places: Places, url: str, code: str, shares: Sequence
         _forget(store, places, old)
     with store:
         desk = identity.desk_at(places)
+        if lapse and before.project != desk.project:  # Or the worker would take this for a first remote.
+            for each in store.all(KnownWorktree, before.project):
+                store.put(each.but(repository=desk.repository))
         if not (known := store.get(KnownWorktree, desk.worktree)) or known.project != desk.project:
             roster.start_watching(store, desk, time.time())
         _rename(store, new.project, before.person, new.person)
