@@ -1,4 +1,4 @@
-"""install, uninstall and skill."""
+"""install."""
 
 from typing import Annotated
 
@@ -11,17 +11,12 @@ from methodpack.cli.options import (
     Hosts,
     Mode,
     NoHooks,
-    OnlyScope,
-    PackOrAll,
     Scope,
     Verbose,
     Yes,
-    scope_filter,
     scope_name,
 )
 from methodpack.operations.install import Request, install_plugins
-from methodpack.operations.uninstall import uninstall as uninstall_pack
-from methodpack.operations.uninstall import uninstall_all
 from methodpack.packs.model import SeveralPlugins
 from methodpack.storage import Plan
 from methodpack.wanted import Install
@@ -69,7 +64,7 @@ def install(
         source, scope_name(scope), host or (), mode and mode.value, name, "", skill or (), prefix
     )
 
-    unread: list[set[str]] = []  # For each pack that a dry run would move to another version.
+    unread: set[str] | None = None
 
     def operation(plan: Plan) -> list[Install]:
         try:
@@ -83,15 +78,12 @@ def install(
             return install_plugins(plan, request, plugins)
 
     def preview(plan: Plan, done: list[Install]) -> None:
+        nonlocal unread
         plan.notes[:0] = installed.notes_on(plan, done)
-        if dry_run:
-            from methodpack.cli import new_version
-            from methodpack.operations.upgrade import moved
-
-            new_version.show(plan, upgraded := list(moved(plan, done)))
-            unread.extend(new_version.unread(plan, [each]) for each in upgraded)
         if plan.options.can_ask or dry_run:
-            installed.say_what_comes(plan, done)
+            from methodpack.cli import install_preview
+
+            unread = install_preview.show(plan, done)
         parts.show(done)
 
     plan, done = session.write(
@@ -106,35 +98,5 @@ def install(
     next_step = changes.next_step(each for one in done for each in one.hosts)
     headline, names = "\n".join(map(installed.headline, done)), [each.name for each in done]
     session.conclude(
-        plan, headline, next_step, names, brief=bool(unread) and not verbose, unread=set().union(*unread)
-    )
-
-
-@app.command(epilog="Example: methodpack uninstall superpowers --host codex")
-def uninstall(
-    pack: PackOrAll = None,
-    every: Annotated[bool, typer.Option("--all", help="Remove every pack.")] = False,
-    host: Hosts = None,
-    scope: OnlyScope = None,
-    purge: Annotated[bool, typer.Option("--purge", help="Also forget its mode and settings.")] = False,
-    dry_run: DryRun = False,
-    yes: Yes = False,
-) -> None:
-    """Remove a pack, from every host or from those named."""
-    if every == bool(pack) or (every and host):
-        raise typer.BadParameter("give a pack's name, or else --all without --host", param_hint="PACK")
-    if pack is None:
-        plan, gone = session.write(
-            lambda plan: uninstall_all(plan, scope_filter(scope), purge), dry_run, ask=not yes
-        )
-        lines = (f"Removed {', '.join(names)} from {each} scope." for each, names in gone.items())
-        session.conclude(plan, "\n".join(lines) or "No pack is installed.", changes.RESTART)
-        return
-    plan, where = session.write(
-        lambda plan: uninstall_pack(plan, pack, scope_filter(scope), host or (), purge),
-        dry_run,
-        ask=not yes,
-    )
-    session.conclude(
-        plan, f"Removed {pack} from {', '.join(host or [f'{where} scope'])}.", changes.RESTART, [pack]
+        plan, headline, next_step, names, brief=unread is not None and not verbose, unread=unread or ()
     )

@@ -1,32 +1,16 @@
-"""What is said of a pack that is being installed: what it holds, what it costs, and what to look out for."""
+"""What is said of a pack that is being installed: what came, and what to look out for."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from methodpack.cli.output import count, printable, say
+from methodpack.cli.output import count
 from methodpack.formats.wording import some
 from methodpack.hosts.host import Host
-from methodpack.operations.cost import standing_cost, tokens
 from methodpack.storage import Plan
 from methodpack.wanted import Install
 from methodpack.wanted.approval import unapproved
 from methodpack.wanted.in_git import ignored_by_rule
 from methodpack.wanted.pack_code import code_of
-
-
-def say_what_comes(plan: Plan, installs: Sequence[Install]) -> None:
-    """Print each pack's components by name, and its cost on the host where that is highest."""
-    for install in installs:
-        title = f"{install.name} {install.member.pin.version}: {install.pack.description}"
-        say(printable(title.rstrip(": ")), "cyan")
-        names: dict[str, list[str]] = {}
-        for each in (*install.skills, *install.components):
-            names.setdefault(each.kind, []).append(each.name)
-        for kind, own in names.items():
-            say(printable(f"  {count(len(own), kind)}: {', '.join(own)}"))
-        mode = install.stored.name
-        most = max(standing_cost(plan, install, host)[mode] for host in install.hosts)
-        say(f"  Adds up to about {tokens(most):,} tokens to every conversation, in {mode} mode.")
 
 
 def headline(done: Install) -> str:

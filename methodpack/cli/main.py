@@ -16,7 +16,8 @@ GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
     "Find and install": {
         "browse": ("search", "info", "list"),
         "marketplace": ("marketplace",),
-        "install": ("install", "uninstall"),
+        "install": ("install",),
+        "uninstall": ("uninstall",),
         "importing": ("import",),
     },
     "Keep up to date": {
