@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from methodpack.brake import brakes, budgets_file, conversations, denial, limit_file, live, turns
+from methodpack.brake import brakes, budgets_file, conversations, denial, limit_file, live, stored, turns
 from methodpack.errors import Refusal
 from methodpack.runtime.pack_code import Event, Reply, warn
 from methodpack.runtime.places import Places
@@ -48,9 +48,11 @@ def stop(event: Event, places: Places) -> Reply:
 
 def _holding(event: Event, places: Places) -> list[brakes.Brake]:
     with _apart("reading the brakes"):
-        return [
-            each for each in brakes.read(places) if each.covers(places.cwd, event["session"], places.state)
-        ]
+        try:
+            found = brakes.read(places)
+        except stored.Damaged as error:  # The file is there only while a brake is on.
+            return [brakes.Brake("", "", f"{error.path} is damaged, so no one can tell what it covered", "")]
+        return [each for each in found if each.covers(places.cwd, event["session"], places.state)]
     return []
 
 

@@ -91,7 +91,7 @@ def test_it_holds_when_all_else_is_broken(machine, agent):
         *(state(machine) / "brake" / name for name in ("brakes.json", "budgets.json", "usage.sqlite")),
     ):
         write(path, "not = [valid")
-    assert agent.call() == {}
+    assert "brakes.json is damaged" in agent.denial()
 
     assert "was damaged" in machine.run("brake", "on").out
 
@@ -99,6 +99,16 @@ def test_it_holds_when_all_else_is_broken(machine, agent):
     (state(machine) / "audit.jsonl").mkdir()
     assert agent.denial()
     (state(machine) / "audit.jsonl").rmdir()
+    machine.run("brake", "off")
+    assert not agent.denial()
+
+
+def test_a_brake_whose_file_a_power_cut_emptied_holds_until_it_is_released(machine, agent):
+    machine.run("brake", "on", "--project", machine.home)
+    assert not agent.denial()
+    write(state(machine) / "brake/brakes.json", "")
+
+    assert "brakes.json is damaged" in agent.denial()
     machine.run("brake", "off")
     assert not agent.denial()
 
