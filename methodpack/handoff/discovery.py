@@ -49,7 +49,9 @@ def conversations(places: Places) -> Iterator[tuple[Journal, float]]:
 
 
 def named(places: Places, word: str) -> Journal:
-    """Return the conversation whose id, as its host gives it, starts with `word`."""
+    """Return the conversation whose id, as its host gives it, starts with `word`, or the `latest`."""
+    if word == "latest":
+        return latest(places)
     found = {
         each.conversation.key: each
         for each, _ in conversations(places)

@@ -18,6 +18,7 @@ from methodpack.team.rules import presence
 
 T = TypeVar("T")
 MAX_TEXT = 1000
+_LENGTH = r"(\d{1,6}(?:\.\d+)?) ?((?:second|sec|minute|min|hour|hr|day|week)s?|[smhdw]) ?"
 _UNITS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 
@@ -60,9 +61,10 @@ def target(desk: Desk, places: Places, word: str) -> FileTarget:
 
 
 def duration(word: str) -> float:
-    if not (match := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])", word.strip().lower())):
+    """Return the seconds of a length such as 30m, 90 min, 2 days or 1h30m."""
+    if not re.fullmatch(f"(?:{_LENGTH})+", text := word.strip().lower()):
         raise Refusal(f"'{word}' is no length of time", "Write it as 30m, 4h or 1d.")
-    return float(match[1]) * _UNITS[match[2]]
+    return sum(float(number) * _UNITS[unit[0]] for number, unit in re.findall(_LENGTH, text))
 
 
 def since(word: str, now: float) -> float:

@@ -70,6 +70,7 @@ def test_a_conversation_can_be_named_and_then_stays_the_choice(desk):
     assert "handoff conversations" in desk.run("handoff", "create", "--conversation", "x", code=1).err
     desk.run("handoff", "create", "--conversation", "older", "--handoff", "a", code=2)
 
+    desk.run("handoff", "create", "--conversation", "latest", "--dry-run")
     desk.run("handoff", "create", "--conversation", "older")
     desk.run("handoff", "to", "generic", "--dry-run")
     desk.run("handoff", "create")

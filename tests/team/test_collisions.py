@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from methodpack.team import globs
+from methodpack.team.arguments import duration
 from tests.machine import read, write
 from tests.team.crew import BILLING, INVOICES, STOCK, WRITERS, Mate, eventually
 
@@ -238,3 +239,8 @@ def test_globs(glob, covered, other):
 @given(st.text("ab*?", max_size=8).filter(lambda text: text and "**" not in text), st.text("ab", min_size=1))
 def test_one_name_matches_as_in_the_standard_library(glob, name):
     assert globs.covers([glob], name) == fnmatchcase(name, glob)
+
+
+@pytest.mark.parametrize("word", ["90m", "90min", "90 Minutes", "1h30m", "1 hour 30 mins", "1.5h"])
+def test_a_length_of_time_can_be_written_as_people_say_it(word):
+    assert duration(word) == 5400
