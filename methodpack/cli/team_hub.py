@@ -13,7 +13,7 @@ from methodpack.cli.output import as_json, count, printable, say, verbatim
 from methodpack.errors import Refusal
 from methodpack.runtime import gate
 from methodpack.runtime.places import Places
-from methodpack.team import PACK, contact, identity, joins
+from methodpack.team import PACK, contact, identity, joins, lapses
 from methodpack.team.joins import Join
 from methodpack.team.opening import opened
 
@@ -39,7 +39,7 @@ def join(
     json: Json = False,
 ) -> None:
     """Share this project with a hub. Without URL and CODE, add this repository or change --share."""
-    from methodpack.team.link import client, exchanging, joining, lapses, records
+    from methodpack.team.link import client, exchanging, joining, records
 
     places = session.here()
     url = url and client.address(url, allow_http)
@@ -82,7 +82,7 @@ def leave(
     json: Json = False,
 ) -> None:
     """Stop sharing this project, end this machine's token, and forget what came from the hub."""
-    from methodpack.team.link import joining, lapses
+    from methodpack.team.link import joining
 
     places, problem = session.here(), None
     with opened(places.state) as store:
@@ -173,7 +173,6 @@ def refuse_lapsed(places: Places) -> None:
 def _lapse(places: Places) -> Refusal | None:
     if not joins.read(places):
         return None
-    from methodpack.team.link import lapses
 
     with opened(places.state) as store:
         found = lapses.of(store, places, identity.desk_at(places))

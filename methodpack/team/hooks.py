@@ -21,6 +21,7 @@ from methodpack.team import (
     guard,
     identity,
     joins,
+    lapses,
     roster,
     shortcuts,
     wording,
@@ -217,17 +218,16 @@ def _digest(board: Board, places: Places, last_seen: float) -> str:
     """Return it, with a last line if the hub's news is old. A hub's refusal is always told."""
     is_joined, line = joins.of_project(places, board.desk.project), ""
     standing = board.store.get(HubContact, board.desk.project) if is_joined else None
-    if standing and standing.is_shut_out():
-        line = (
-            f'methodpack: nothing is shared with the team: "{standing.error}". `methodpack doctor` says more.'
-        )
+    lapse = lapses.of(board.store, places, board.desk)
+    if cause := standing.error if standing and standing.is_shut_out() else str(lapse or ""):
+        line = f'methodpack: nothing is shared with the team: "{cause}". `methodpack doctor` says more.'
     elif standing and (standing.error or standing.staleness(board.now)):
         heard = wording.moment(standing.heard) if standing.heard else "never"
         line = f"The team's hub last answered: {heard}. News from other machines may be out of date."
     is_recent = board.now - last_seen <= 12 * HOUR
     limit = (digest.DELTA if is_recent else digest.FULL) - len(line) - bool(line)
     text = briefing.opening(board, limit, last_seen * is_recent)
-    return "\n".join(filter(None, [text, line])) if text or (standing and standing.is_shut_out()) else ""
+    return "\n".join(filter(None, [text, line])) if text or cause else ""
 
 
 def _set_briefed(board: Board, briefed: bool) -> bool:

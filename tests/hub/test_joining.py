@@ -163,6 +163,7 @@ def test_a_checkout_whose_remote_changes_says_so_and_comes_back(shops, site, set
     for words in (["team", "decide", "MEANWHILE"], ["task", "list"], ["team", "outbox"]):
         assert "no longer shares" in first.run(*words, cwd=first.annex).err
     first.settle()
+    assert "no longer shares" in Mate(first).start()
     for command in ("sync", "rotate"):
         assert "`methodpack team join`" in first.run("team", command, code=1).err
     first.run(*advice(first)[0])

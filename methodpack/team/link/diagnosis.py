@@ -8,9 +8,9 @@ from typing import Literal
 
 from methodpack.doctor.check import Check
 from methodpack.runtime.places import Places
-from methodpack.team import DAY, MINUTE, contact, identity, joins, wording
+from methodpack.team import DAY, MINUTE, contact, identity, joins, lapses, wording
 from methodpack.team.joins import Join
-from methodpack.team.link import lapses, outbox
+from methodpack.team.link import outbox
 from methodpack.team.store import FactStore
 
 STUCK_AFTER = 10 * MINUTE

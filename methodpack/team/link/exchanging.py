@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from methodpack.errors import Refusal
 from methodpack.runtime.pack_code import warn
 from methodpack.runtime.places import Places
-from methodpack.team import MINUTE, contact, errands, joins
+from methodpack.team import MINUTE, contact, errands, joins, lapses
 from methodpack.team.facts import TaskTake, TeamFact
 from methodpack.team.hub_facts import SENT_KINDS, Teammate
 from methodpack.team.joins import Join
-from methodpack.team.link import client, consequences, intake, lapses, outbox, tokens
+from methodpack.team.link import client, consequences, intake, outbox, tokens
 from methodpack.team.link.wire import MAX_FACT, HubRefusal, News, Offer, Returned
 from methodpack.team.store import FactStore
 

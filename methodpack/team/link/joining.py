@@ -8,13 +8,13 @@ from contextlib import suppress
 from methodpack.errors import Refusal, unknown
 from methodpack.runtime.places import Places
 from methodpack.runtime.repositories import main_of
-from methodpack.team import checkouts, contact, identity, joins, roster
+from methodpack.team import checkouts, contact, identity, joins, lapses, roster
 from methodpack.team.facts import QueuedTask, TeamMessage
 from methodpack.team.history import GitHistory
 from methodpack.team.hub_facts import CARRIED_KINDS, SENT_KINDS, Teammate
 from methodpack.team.joins import SHARES, Join
-from methodpack.team.link import client, consequences, lapses, tokens
-from methodpack.team.link.lapses import Lapse
+from methodpack.team.lapses import Lapse
+from methodpack.team.link import client, consequences, tokens
 from methodpack.team.link.wire import Done, HubRefusal
 from methodpack.team.local_facts import KnownWorktree
 from methodpack.team.store import FactStore
