@@ -13,7 +13,7 @@ from methodpack.intent.choices import Choice, choices_file
 from methodpack.intent.lockfile import Pin, lock_file, out_of_date, read_pins
 from methodpack.packs.model import LOADER, SKILLS_ONLY, Pack
 from methodpack.packs.tree import Tree, content_hash, tree_of
-from methodpack.sources.fetch import Fetched, bundled_names
+from methodpack.sources.fetch import Fetched, as_first_released, bundled_names
 from methodpack.storage import Disk, Options, digest, receipt, snapshots
 
 
@@ -147,6 +147,8 @@ def at_pin(disk: Disk, options: Options, scope: str, name: str, choice: Choice, 
             origin = origins.agreed_origin(disk, options, scope, name, choice)
             return Member(choice, pin, pack, snapshot.folder, origin=origin or "")
     member = from_source(disk, options, scope, name, choice, pin)
+    if member.pin.hash != pin.hash and (earlier := as_first_released(choice.source)):
+        member = member_of(earlier, choice, read_pack(earlier.tree, earlier.name, *way))
     if member.pin.hash == pin.hash:
         return replace(member, pin=pin)
     if options.frozen or pin.commit or pin.plugin_commit:

@@ -93,6 +93,16 @@ def is_repository(source: str, base: Path, env: Mapping[str, str]) -> bool:
     return source not in bundled_names() and _locate(source, base, env)[1]
 
 
+def as_first_released(source: str) -> Fetched | None:
+    """Return a bundled pack as the first release had it, if it has changed since."""
+    folder = bundled.PACKS / "first-release" / source
+    return (
+        Fetched(_folder_tree(str(folder)), source, source)
+        if source in bundled_names() and folder.is_dir()
+        else None
+    )
+
+
 def bundled_names() -> list[str]:
     return sorted(manifest.parent.name for manifest in bundled.PACKS.glob("*/pack.toml"))
 

@@ -1,8 +1,10 @@
 """A project that the release installed a pack into, cloned onto a machine with an empty home."""
 
+import json
+
 import pytest
 
-from tests.machine import BOOTSTRAP, edit, read, snapshot
+from tests.machine import BOOTSTRAP, edit, read, snapshot, write
 from tests.released.samples import unpack
 
 
@@ -60,3 +62,23 @@ def test_uninstall_leaves_only_the_teams_own_files(clone):
     assert {path.name for path in clone.project.iterdir()} == {".git", "CLAUDE.md", "packs"}
     assert read(clone.project / "CLAUDE.md") == "The team's rules.\n"
     assert snapshot(clone.project / "packs") == source
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("aegis", "516850b654766ce35716ae607e0dc48a0ab3b750b950578699e04af4b213c9f5"),
+        ("brake", "15bfc3495a20a17f9602e139fe40bc66646e74d5f732f2bb5a778023e2df144f"),
+        ("handoff", "e27249ee14ad5fde4310637d2437395b33716acd46bdbbe224300910d28b5ca8"),
+    ],
+)
+def test_a_new_machine_has_each_bundled_pack_as_the_release_pinned_it(machine, name, content):
+    write(
+        machine.project / "methodpack.toml", f'[packs.{name}]\nsource = "{name}"\nhosts = ["claude-code"]\n'
+    )
+    pin = {"hash": f"sha256:{content}", "source": name, "version": "1.0.0"}
+    lock = write(machine.project / "methodpack.lock", text := json.dumps({"format": 1, "packs": {name: pin}}))
+
+    for command in (["sync", "--frozen"], ["sync"], ["sync", "--check"]):
+        machine.run(*command)
+    assert read(lock) == text
