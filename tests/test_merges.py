@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-from unittest import mock
 
 import pytest
 
@@ -334,15 +333,43 @@ def test_dotfiles_of_two_machines_are_merged(tmp_path):
     assert (team.home / ".codex/skills/using-carving/SKILL.md").exists()
 
 
-@pytest.mark.parametrize("name", [MEASURE, "AGENTS.md", ".claude/settings.json", ".methodpack/joinery.json"])
-def test_git_is_asked_only_when_one_of_our_files_has_a_marker(team, name):
-    team.add(team.other("plumbing"))
+def diverge(team, path):
+    """Have two branches each put a line of their own on top of a file, and merge them."""
     team.commit()
-    with mock.patch.object(subprocess, "run", wraps=subprocess.run) as run:
-        team.run("sync", "--check")
-    assert run.call_args_list == []
+    for name in "ab":
+        team.git("checkout", "-b", name, "main")
+        write(path, f"Rule {name}.\n{read(path)}")
+        team.commit()
+    team.join()
 
-    text = read(team.project / name)
-    write(team.project / name, f"<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> other\n")
 
-    assert "conflict markers in 1 file" in team.run("sync", "--check", code=1).out
+def test_a_conflict_is_found_in_a_file_that_the_block_has_moved_to(tmp_path):
+    team = Team(tmp_path)
+    write(team.project / "CLAUDE.md", "House rules.\n")
+    team.commit()
+    team.add(team.release(), "--host=claude-code")
+    diverge(team, (team.project / "CLAUDE.md").rename(team.project / ".claude/CLAUDE.md"))
+
+    assert ".claude/CLAUDE.md:1: this conflict" in team.run("sync", "--check", code=1).out
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", ".methodpack/overlays/joinery/skills/glue/SKILL.md"])
+def test_a_conflict_in_text_that_is_copied_is_not_spread(tmp_path, name):
+    team = Team(tmp_path)
+    write(team.project / "CLAUDE.md", "House rules.\n")
+    team.commit()
+    team.add(team.release(), "--host=codex", "--host=opencode")
+    edit(team.project / ".codex/skills/glue/SKILL.md", "overnight", "for an hour")
+    team.run("overlay", "save")
+    team.commit()
+    before = read(path := team.project / name)
+    for branch in "ab":
+        team.git("checkout", "-b", branch, "main")
+        write(path, f"{before}Rule {branch}.\n")
+        team.commit()
+    team.join()
+
+    assert f"{name}:" in team.run("sync", code=1).err and team.marked() == [name]
+    write(path, f"{before}Both rules.\n")
+    team.run("sync")
+    assert sum(b"Both rules." in each for each in team.files().values()) > 1

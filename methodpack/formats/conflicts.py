@@ -8,6 +8,7 @@ from msgspec import Struct
 from methodpack.errors import Refusal
 from methodpack.formats.patterns import regex
 
+OPENING = b"<<<<<<< "
 _LINES = regex(rb"[^\n]*\n|[^\n]+")
 # A repository can choose longer markers, and git nests longer ones inside a conflict's base.
 _MARKER = regex(rb"(?:\xef\xbb\xbf)?(<{7,}|\|{7,}|={7,}|>{7,})(?: ([^\r\n]*))?\r?\n?")
@@ -25,7 +26,7 @@ def hunks(data: bytes) -> list[Hunk]:
     found: list[Hunk] = []
     sections: dict[bytes, tuple[str, list[bytes]]] = {}  # Of the hunk that is open, by their first sign.
     size = line = start = 0
-    for number, each in enumerate(_LINES.finditer(data) if b"<<<<<<< " in data else (), 1):
+    for number, each in enumerate(_LINES.finditer(data) if OPENING in data else (), 1):
         marker = _MARKER.fullmatch(each[0])
         sign = marker[1][:1] if marker and (not sections or len(marker[1]) == size) else b""
         label = (marker[2] or b"").decode(errors="replace") if marker else ""

@@ -1,9 +1,9 @@
 """Making a scope's files match its config."""
 
-from collections.abc import Collection, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Collection
+from contextlib import ExitStack
 
-from methodpack.errors import Refusal
+from methodpack.formats import conflicts
 from methodpack.intent.choices import choices_file, read_choices
 from methodpack.intent.lockfile import lock_file, read_pins
 from methodpack.operations.dependencies import Unmet, pull_in, tidy
@@ -11,10 +11,10 @@ from methodpack.operations.local_switches import has_switches
 from methodpack.operations.merging import Settlement, Take
 from methodpack.operations.no_hooks import leave_code_out
 from methodpack.reconcile import resolving
-from methodpack.reconcile.engine import adopt, reconcile, strangers
-from methodpack.storage import Disk, Plan, Policy, receipt
+from methodpack.reconcile.engine import adopt, reconcile
+from methodpack.storage import Plan, Policy, receipt
 from methodpack.storage.receipt import SIBLING
-from methodpack.wanted import Install, git_exclude
+from methodpack.wanted import Install, git_exclude, in_git
 
 
 def scopes_to_sync(plan: Plan) -> list[str]:
@@ -42,30 +42,17 @@ def sync_all(plan: Plan, scope: str | None, take: Take | None = None) -> tuple[l
 
 
 def _after_merge(plan: Plan, stack: ExitStack, scope: str, take: Take | None) -> Settlement:
-    own = [each(plan.places, scope) for each in (choices_file, lock_file)]
+    disk, own = plan.draft, [each(plan.places, scope) for each in (choices_file, lock_file)]
     for path in own:
-        plan.draft.confine(scope, path)
-    if not _may_have_conflicts(plan.draft, scope, own):
+        disk.confine(scope, path)
+    marked = {disk.real(path) for path in own if conflicts.OPENING in (disk.read(path) or b"")}
+    if scope == "project" and any(map(disk.exists, own)):
+        marked |= {path for path in in_git.with_markers(disk.places) if disk.real(path) == path}
+    if not marked:
         return Settlement()
     from methodpack.operations.merging.settle import settling  # Slow to load, and merges are rare.
 
-    return stack.enter_context(settling(plan, scope, own, take))
-
-
-def _may_have_conflicts(disk: Disk, scope: str, own: Sequence[str]) -> bool:
-    """Tell whether git must be asked. It need not be if we know all our files, and none has a marker."""
-
-    def is_marked(path: str) -> bool:
-        with suppress(Refusal):  # What cannot be read is for the reconcile to report.
-            return b"<<<<<<< " in (disk.read(path) or b"")
-        return False
-
-    if any(map(is_marked, own)):
-        return True
-    if scope != "project" or not any(map(disk.exists, own)):
-        return False
-    installed = filter(disk.is_projects, receipt.read(disk, scope).paths(disk.real))
-    return bool(strangers(disk, scope)) or any(map(is_marked, installed))
+    return stack.enter_context(settling(plan, scope, marked, take))
 
 
 def sync(plan: Plan, scope: str, pack: str | None = None) -> list[Install]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 
 from methodpack.errors import Refusal
+from methodpack.formats import conflicts
 from methodpack.intent.lockfile import lock_file
 from methodpack.runtime.git import run_git
 from methodpack.runtime.places import Places, git_root, inside
@@ -20,6 +21,16 @@ def tracked_files(places: Places, among: Iterable[str] = ()) -> set[str]:
     if done.returncode:
         raise Refusal(f"git failed: {os.fsdecode(done.stderr).strip()}", path=places.project)
     return {f"{places.project}/{name}" for name in os.fsdecode(done.stdout).split("\0") if name}
+
+
+def with_markers(places: Places) -> set[str]:
+    """Return the tracked files that may have conflict markers, even if they were committed so."""
+    # Hosts read a project's top folder and its dot folders, so a large tree need not be searched.
+    search = ("grep", "-lIz", "--no-recurse-submodules", "-e", conflicts.OPENING.decode())
+    done = run_git([*search, "--", ":(glob).*/**", ":(glob)*"], places.project, places.env)
+    return {
+        f"{places.project}/{name}" for name in os.fsdecode(done.stdout if done else b"").split("\0") if name
+    }
 
 
 def is_personal(path: str) -> bool:

@@ -45,18 +45,10 @@ class Checkout:
         rows = (self.git("ls-files", "--unmerged", "-z") or b"").split(b"\0")
         return {self._path(row.partition(b"\t")[2]) for row in rows if row}
 
-    def suspects(self) -> set[str]:
-        """Return the paths that may hold markers and something of ours, even if they were committed so."""
-        # Hosts read a project's top folder and its dot folders, so a large tree need not be searched.
-        search = ("grep", "-lIz", "--no-recurse-submodules", "-e", "<<<<<<< ")
-        listed = (self.git(*search, "--", ":(glob).*/**", ":(glob)*") or b"").split(b"\0")
-        return {
-            self._path(name)
-            for name in filter(None, listed)
-            if b"/" in name
-            or name.endswith(b".json")
-            or b"methodpack" in (self.disk.read(self._path(name)) or b"")
-        }
+    def may_hold_ours(self, path: str) -> bool:
+        """Tell whether a file with markers can have something of ours, which a README cannot."""
+        is_below = os.path.dirname(path) != self.root
+        return is_below or path.endswith(".json") or b"methodpack" in (self.disk.read(path) or b"")
 
     def conflict(self, path: str) -> Conflict | None:
         data = (self.disk.read(path) or b"") if os.path.isfile(path) else b""

@@ -1,8 +1,8 @@
 """The order of things after a merge: the config, the lock, and then what is installed."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 
 from methodpack.errors import Refusal
 from methodpack.formats import conflicts
@@ -22,17 +22,38 @@ from methodpack.wanted import WantedFile
 _NO_PACKS = Pristine([], {}, {}, {})
 
 
-def settling(
-    plan: Plan, scope: str, own: Sequence[str], take: Take | None
-) -> AbstractContextManager[Settlement]:
-    """Find the conflicts in a scope's `own` config and lock, and in what a project has installed."""
-    disk, paths = plan.draft, set(map(plan.draft.real, own))
-    folder = os.path.dirname(disk.real(own[0]))
+@contextmanager
+def settling(plan: Plan, scope: str, marked: Collection[str], take: Take | None) -> Iterator[Settlement]:
+    """Settle what is ours in the files that have markers. The sync runs inside the block."""
+    disk = plan.draft
+    own = [disk.real(each(plan.places, scope)) for each in (choices_file, lock_file)]
+    folder = os.path.dirname(own[0])
     checkout = Checkout(disk, plan.places.project if scope == SCOPE else git_root(folder) or folder)
-    if scope == SCOPE:
-        paths |= {path for path in checkout.suspects() if disk.real(path) == path}
-    found = {path: each for path in sorted(paths) if (each := checkout.conflict(path))}
-    return _settled(plan, scope, checkout, found, take) if found else nullcontext(Settlement())
+    every = {path: each for path in sorted(marked) if (each := checkout.conflict(path))}
+    found = {path: each for path, each in every.items() if path in own or checkout.may_hold_ours(path)}
+    with _settled(plan, scope, checkout, found, take) if found else nullcontext(Settlement()) as result:
+        yield result
+        _refuse_copies(disk, {path: each for path, each in every.items() if disk.read(path) == each.data})
+
+
+def _refuse_copies(draft: Draft, others: Mapping[str, Conflict]) -> None:
+    """Refuse to spread a conflict from a file that we copy, such as an overlay or a carried CLAUDE.md."""
+
+    def sides(data: bytes) -> set[bytes]:
+        return {text for each in conflicts.hunks(lf(data)) for text in each.texts if text}
+
+    written = set[bytes]()
+    for _, before, after in draft.steps() if others else ():
+        written |= sides(after.data if after else b"") - sides(before.data if before else b"")
+    for path, conflict in others.items():
+        if written & sides(conflict.data):
+            hint = "Resolve it, and then run `methodpack sync`, which brings the copies up to date."
+            raise Refusal(
+                "git has left a conflict in text that methodpack copies",
+                hint,
+                path=path,
+                line=conflict.hunks[0].line,
+            )
 
 
 @contextmanager
