@@ -1,6 +1,7 @@
 """`status` says what the files and the user's own settings give, not what the config hopes for."""
 
 import json
+import re
 
 import pytest
 
@@ -94,3 +95,15 @@ def test_a_list_of_disabled_skills_is_no_misspelt_switch(machine):
     machine.run("install", machine.pack(), "--host=claude-code")
     machine.run("skill", "disable", "glue")
     assert machine.findings() == []
+
+
+@pytest.mark.parametrize(
+    "hosts", ['hosts = ["codex", "gemini"]', 'hosts = ["codex"]\ndisabled = ["glue"]', ""]
+)
+def test_a_packs_table_that_was_edited_by_hand_is_not_taken_for_done(machine, hosts):
+    machine.run("install", machine.pack(), "--host=codex")
+    choices = machine.home / ".config/methodpack/packs.toml"
+    write(choices, read(choices).replace('hosts = ["codex"]', hosts) if hosts else "")
+
+    machine.follow(re.search("`methodpack sync[^`]*`", machine.run("status").out)[0])
+    assert "methodpack sync" not in machine.run("status").out

@@ -32,7 +32,7 @@ def standing_cost(plan: Plan, install: Install, host: Host) -> dict[str, int]:
 
 def present_cost(plan: Plan, install: Install, host: Host, mode: str) -> dict[str, int]:
     """Return the characters of each item as things stand, where `mode` may be at odds with the files."""
-    disk, install = plan.draft, as_written(plan.draft, install)
+    disk, install = plan.draft, as_written(plan.draft, install) or install
     items = _texts(disk, plan.catalog, install, host, mode, install.stored.name)
     lists = {} if is_plugin_unread(install, host) else _lists(install, host)
     is_hidden = install.stored.strict and host.profile.strict

@@ -48,8 +48,9 @@ def is_plugin_unread(install: Install, host: Host) -> bool:
 
 def unhidden(disk: Disk, install: Install, host: Host) -> Iterator[Shortfall]:
     """Yield what the pack's own scope fails to hide, or still hides, of a strict or disabled pack."""
-    if as_written(disk, install).stored.strict != install.stored.strict:
-        what = f"{'hiding' if install.stored.strict else 'listing'} the pack's parts"
+    if not (written := as_written(disk, install)) or written.stored.strict != install.stored.strict:
+        change = f"{'hiding' if install.stored.strict else 'listing'} the pack's parts"
+        what = change if written else "the hosts, parts and costs that are shown here"
         yield Shortfall(what, "the config is newer than the files", f"Run `{sync_command(install.scope)}`.")
         return
     names: dict[str, list[str]] = {}

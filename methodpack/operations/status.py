@@ -15,6 +15,7 @@ from methodpack.operations.queries import blocks_read, current_installs, resolve
 from methodpack.reconcile.consent import is_declined, pending
 from methodpack.runtime import activation
 from methodpack.runtime.activation import read_marker
+from methodpack.runtime.places import SCOPES
 from methodpack.storage import Disk, Plan, Receipt, receipt
 from methodpack.wanted import Install
 
@@ -75,6 +76,7 @@ def gather(plan: Plan) -> Status:
     marker = read_marker(plan.places)
     packs = [_pack(plan, install) for install in current_installs(plan)]
     packs += [_troubled(plan.draft, *key, error) for key, error in plan.troubles.items()]
+    packs += _left_behind(plan.draft)
     return Status(packs, marker is not None, marker["label"] if marker else "", list(_totals(packs)))
 
 
@@ -127,6 +129,16 @@ def _troubled(disk: Disk, scope: str, name: str, error: Refusal) -> PackStatus:
     return PackStatus(
         name, version, scope, choice.source, *decision, strict, {}, [], choice.disabled, [], problem
     )
+
+
+def _left_behind(disk: Disk) -> Iterator[PackStatus]:
+    """Yield the packs that were taken out of a config by hand, and whose files are still there."""
+    for scope in SCOPES:
+        for name in sorted(receipt.read(disk, scope).packs.keys() - read_choices(disk, scope)):
+            if disk.entry(disk.places.card_file(scope, name)):
+                problem = f"It is no longer in the config. Run `{sync_command(scope)}` to remove its files."
+                decision, _ = activation.resolve(disk.places, name, {})
+                yield PackStatus(name, "", scope, "no source", *decision, False, {}, [], (), [], problem)
 
 
 def _require_installed(disk: Disk, install: Install, last: Receipt) -> None:

@@ -81,16 +81,16 @@ def _stamp(install: Install, stored: StoredMode) -> dict[str, object]:
     }
 
 
-def as_written(disk: Disk, install: Install) -> Install:
-    """Return the install in the mode of its files, which a config that was edited by hand is ahead of."""
-    card, settings = (
-        parse_card(disk.read(disk.places.card_file(install.scope, install.name)) or b""),
-        install.stored.settings,
-    )
-    modes = [StoredMode(mode, False, settings) for mode in MODES]
-    modes += [StoredMode("explicit", True, settings, disabled) for disabled in (False, True)]
-    found = next((each for each in modes if _stamp(install, each).items() <= card.items()), install.stored)
-    return install if found == install.stored else replace(install, stored=found)
+def as_written(disk: Disk, install: Install) -> Install | None:
+    """Return the install in the mode of its files, which a config that was edited by hand is ahead of.
+
+    The result is None if the files are for another version or choice of the pack.
+    """
+    card = parse_card(disk.read(disk.places.card_file(install.scope, install.name)) or b"")
+    modes = [install.stored, *(StoredMode(mode, False, install.stored.settings) for mode in MODES)]
+    modes += [StoredMode("explicit", True, install.stored.settings, disabled) for disabled in (False, True)]
+    found = next((each for each in modes if _stamp(install, each).items() <= card.items()), None)
+    return found and (install if found is install.stored else replace(install, stored=found))
 
 
 def _about_the_mode(install: Install, host: Host) -> dict[str, object]:
