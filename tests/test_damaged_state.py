@@ -1,6 +1,7 @@
 """Each file that brake, handoff, audit and attach keep is damaged at every key, and gives no traceback."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -113,7 +114,7 @@ def test_damaged_lines_of_a_journal_drop_out(machine):
     talk.answer("Next: round them")
     talk.send("limit")
     talk.send("end")
-    machine.run("handoff", "create")
+    assert re.search(r"damaged lines of .*\.jsonl are left out", machine.run("handoff", "create").out)
     work = record_of(machine)["work"]
     assert ("use cents" in work["decisions"], work["next"]) == (True, ["round them"])
     assert BEGIN in Talk(machine).start()

@@ -94,6 +94,12 @@ class Journal(NamedTuple):
     def entries(self, log: str, *kinds: str) -> list[Entry]:
         return _read(self.path(log), *kinds)
 
+    def damaged(self) -> list[str]:
+        """Return the logs that have an entry without its fields."""
+        return [
+            path for path in map(self.path, (NOTES, TURNS, WORDS)) if not all(map(_is_whole, logs.read(path)))
+        ]
+
     def as_opened(self) -> "Journal":
         """Return the journal with its conversation as it was first seen, which is when it started."""
         return _opened(self.places, self.path(NOTES)) or self
@@ -148,13 +154,12 @@ def _entry(kind: str, fields: dict[str, Any]) -> Entry:
 
 def _read(path: str, *kinds: str) -> list[Entry]:
     """Return a log's entries of the given kinds. One that is damaged drops out, as a torn line does."""
-    return [
-        each
-        for each in logs.read(path)
-        if each.get("format") == FORMAT
-        and each.get("kind") in kinds
-        and fits(each, {"time": int | float, **_FIELDS.get(each["kind"], {})})
-    ]
+    return [each for each in logs.read(path) if each.get("kind") in kinds and _is_whole(each)]
+
+
+def _is_whole(entry: Entry) -> bool:
+    is_ours = entry.get("format") == FORMAT and isinstance(entry.get("kind"), str)
+    return is_ours and fits(entry, {"time": int | float, **_FIELDS.get(entry["kind"], {})})
 
 
 def _opened(places: Places, notes: str) -> Journal | None:

@@ -33,6 +33,7 @@ def create(
     plan: Plan, given: Work, reading: ReadConversation | None = None, source: Record | None = None
 ) -> Sealed:
     reading = reading or sealing.read(discovery.latest(plan.places))
+    plan.note(*(f"Warning: damaged lines of {each} are left out." for each in reading.journal.damaged()))
     sealed = sealing.draw_up(reading, "command", given, plan.options.dry_run, source)
     plan.draft.write(sealed.place.path, sealed.verified.data)
     if sealed.full_record:

@@ -117,6 +117,7 @@ def save(
             files = gathered(plan.draft, install, edits)
             _write(plan, each, install.name, files, [real(one.path) for one in edits])
             saved += (f"{overlays.folder(plan.places, each, install.name)}/{name}" for name in files)
+        plan.troubles |= {key: error for key, error in trial.troubles.items() if key[1] in names}
     return saved
 
 

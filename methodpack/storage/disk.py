@@ -91,6 +91,8 @@ class Disk:
         """Refuse a project's path that a link leads out of the project, or into its .git folder."""
         if scope != "user" and not self.is_projects(real := self.real(path)):
             hint = "Replace the link, or use --scope user."
+            links = (link for link, target in self._reals.items() if target == real != link)
+            path = next(links, path) if path == real else path
             raise Refusal(f"leads to {real}, outside the project's files", hint, path=path)
 
     @property
