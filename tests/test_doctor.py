@@ -140,3 +140,22 @@ def test_the_runtime_of_another_version_is_a_warning_and_a_damaged_one_an_error(
     ]
     machine.run("doctor", "--fix")
     assert not machine.findings()
+
+
+def test_two_copies_that_hosts_need_get_advice_that_works(machine):
+    hosts = [f"--host={each}" for each in ("claude-code", "codex", "cursor")]
+    machine.run("install", machine.pack(), "--scope=project", *hosts)
+    (twice,) = [each for each in machine.findings() if each["name"] == "skills-once"]
+
+    machine.follow(twice["fix"])
+    assert [each for each in machine.findings() if each["name"] in ("skills-once", "files")] == []
+
+
+@pytest.mark.parametrize(
+    ("host", "words"), [("kiro", "knows no way to give it hooks"), ("crush", "loads none from a project")]
+)
+def test_an_install_says_what_a_plain_host_will_lack(machine, host, words):
+    source = machine.pack()
+    write(source / "pack.toml", '[[hooks]]\nevent = "stop"\ncommand = ["true"]\n')
+    said = machine.run("install", source, "--host", host, "--scope=project", "--allow-hooks").out
+    assert words in " ".join(said.split())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from methodpack.runtime import activation, gate, pack_code
+from methodpack.runtime import activation, gate, pack_code, start_context
 from methodpack.runtime.places import locate
 from tests.machine import BOOTSTRAP, edit, numbered, read, write
 from tests.released.samples import unpack
@@ -131,3 +131,11 @@ def test_the_marker_shows_that_the_user_disabled_a_pack(plugins):
     assert activation.silences(places, "fan", "user")
     next(plugins.home.glob(".local/state/methodpack/disabled/*")).unlink()
     assert not activation.silences(places, "fan", "user")
+
+
+def test_what_a_start_hook_said_before_an_upgrade_of_methodpack_still_arrives(machine):
+    places = locate(machine.env, str(machine.project))
+    write(Path(places.state, "start-context/ee4c360592eb93a390f83c720938e469"), "The kiln is hot.")
+    event = {"event": "prompt", "pack": "kiln", "host": "kimi-code", "session": "one", "cwd": "/shop"}
+
+    assert start_context.relayed(places, event, []) == [{"context": "The kiln is hot."}]

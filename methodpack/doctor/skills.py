@@ -1,7 +1,7 @@
 """Checks that a host finds each skill, and finds it once."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -56,12 +56,24 @@ def exposed_once(disk: Disk, install: Install, host: Host) -> Iterator[Check]:
         name, folders = min(twice.items())
         more = f"; so are {len(twice) - 1} more" if len(twice) > 1 else ""
         detail = f"{name} is exposed twice, in {' and '.join(folders)}{more}"
-        fix = "Keep one copy: remove the other, or uninstall at one scope."
+        fix = _way_to_one(install, host, [os.path.dirname(each) for each in folders])
         yield Check("skills-once", "error" if host.profile.duplicates_break else "warning", detail, fix)
     elif all(copies.values()):
         yield Check(
             "skills-once", "ok", f"each of the {len(copies)} skills of {install.name} is exposed once"
         )
+
+
+def _way_to_one(install: Install, host: Host, roots: Sequence[str]) -> str:
+    if not install.roots.keys() >= set(roots):
+        return "Keep one copy: remove the other, or uninstall at one scope."
+    others = sorted(
+        {each.name for root in roots if root != install.root(host) for each in install.roots[root]}
+    )
+    command = f"methodpack uninstall {install.name} --scope {install.scope} --host {' --host '.join(others)}"
+    return (
+        f"Delete neither, since other hosts need their own copy. To do without those hosts, run `{command}`."
+    )
 
 
 @lru_cache(maxsize=256)

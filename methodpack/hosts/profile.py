@@ -78,6 +78,7 @@ class Layout(Section, frozen=True):
     skills: tuple[str, ...] = ()  # The roots that we may use, the host's private one first.
     other_skills: tuple[str, ...] = ()  # Further roots that it reads.
     unread_with: dict[str, tuple[str, ...]] = {}  # Roots that it skips while a variable is set.
+    caveat: str = ""  # Why skills in these roots may not load.
     instructions: tuple[Instructions, ...] = ()
     # Replaces `limit`, which covers the files down to the cwd together.
     shared_limit: HostSetting | None = None

@@ -45,10 +45,16 @@ def _listed(reasons: Iterable[str]) -> str:
     return "; ".join(dict.fromkeys(filter(None, reasons)))
 
 
+def _no_hooks(host: Host) -> str:
+    if host.profile.hooks.events:
+        return f"it runs no hooks from {host.scope} scope"
+    return "methodpack knows no way to give it hooks"
+
+
 def _own_hooks(install: Install, host: Host) -> Iterator[Fate]:
     for hook in install.member.pack.hooks:
         if not host.events:
-            yield Fate("", "not possible", f"it runs no hooks from {host.scope} scope")
+            yield Fate("", "not possible", _no_hooks(host))
         elif hook.event in ("limit", "status", *host.events):
             yield Fate("", "works")
         else:
@@ -63,7 +69,7 @@ def _plugin_hook(install: Install, host: Host, hook: PluginHook) -> Fate:
         return Fate("", "left out", f"hooks of type {kind} are installed in auto mode only")
     ours, dialect = _OURS.get(hook.event, hook.event), host.profile.plugin_hooks
     if not host.events:
-        return Fate("", "not possible", f"it runs no hooks from {host.scope} scope")
+        return Fate("", "not possible", _no_hooks(host))
     if not hook.words:
         return Fate("", "not possible", f"it runs no hooks of type {kind}")
     if ours not in host.all_events:

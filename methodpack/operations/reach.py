@@ -22,7 +22,7 @@ def reach(install: Install, host: Host) -> Iterator[Fate]:
 def _skills(install: Install, host: Host) -> Fate:
     if any(map(install.is_hidden, install.skills)) and not host.profile.strict:
         return Fate("skills", "partly", "it has no switch that keeps a skill from the model")
-    return Fate("skills", "works")
+    return Fate("skills", "partly" if host.layout.caveat else "works", host.layout.caveat)
 
 
 def _less_inserts(install: Install, host: Host, fate: Fate) -> Fate:
