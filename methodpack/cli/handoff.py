@@ -66,6 +66,7 @@ def create(
     wish = _wish(goal, steps, conversation, handoff)
     plan, sealed = write(lambda plan: operations.prepare(plan, wish), dry_run, yes)
     _announce(plan, sealed)
+    changes.remarks(plan)
     say("Dry run: nothing was written." if dry_run else next_step(plan.places))
 
 
