@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from unittest import mock
 
 import pytest
 
@@ -373,3 +374,15 @@ def test_a_conflict_in_text_that_is_copied_is_not_spread(tmp_path, name):
     write(path, f"{before}Both rules.\n")
     team.run("sync")
     assert sum(b"Both rules." in each for each in team.files().values()) > 1
+
+
+@pytest.mark.parametrize("name", [MEASURE, "AGENTS.md", ".claude/settings.json", ".methodpack/joinery.json"])
+def test_a_check_asks_git_only_when_something_differs(team, name):
+    team.commit()
+    with mock.patch.object(subprocess, "run", wraps=subprocess.run) as run:
+        team.run("sync", "--check")
+    assert run.call_args_list == []
+
+    text = read(team.project / name)
+    write(team.project / name, f"<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> other\n")
+    assert "conflict markers in 1 file" in team.run("sync", "--check", code=1).out

@@ -29,13 +29,13 @@ _HINT = "Mend that line and run again."
 def parse(text: str, strict: bool = False) -> Any:
     """Return the plain data. `strict` is for hosts that drop a file with a comment or a trailing comma."""
     _, text = split_bom(text)
-    data = _JsonDocument(text).data
-    if strict and (extra := next(_extras(text, 0, len(text)), None)):
+    document = _JsonDocument(text)
+    if strict and not document.is_plain and (extra := next(_extras(text, 0, len(text)), None)):
         what = _kind(extra)
         raise Refusal(
             f"{what}, which plain JSON does not allow", "Remove it.", line=number_at(text, extra.start())
         )
-    return data
+    return document.data
 
 
 def liberties(text: str) -> list[str]:
@@ -104,6 +104,7 @@ class _JsonDocument:
         self.text = text
         self._root = past(_GAP, text, 0)
         self._plain, self.data = _read(text if self._root < len(text) else "{}")
+        self.is_plain = self._plain is text
         self._containers: dict[Route, tuple[Brackets, list[str | int]]] = {}
 
     def line(self, route: Route) -> int:

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +21,14 @@ from methodpack.runtime.places import Places
 class Catalog(Mapping[str, Profile]):
     """Every profile by name. Bundled ones load when first asked for, since most commands need few."""
 
-    def __init__(self, ours: Mapping[str, Path], loaded: dict[str, Profile]) -> None:
+    def __init__(self, ours: Collection[str], loaded: dict[str, Profile]) -> None:
         self._ours, self._loaded = ours, loaded
         self._names = sorted({*ours, *loaded})
         self._replaced = set(loaded)
 
     def __getitem__(self, name: str) -> Profile:
         if name not in self._loaded:
-            self._loaded[name] = _bundled(self._ours[name], self._ours)
+            self._loaded[name] = _bundled(_path(name), self._ours)
         return self._loaded[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -40,9 +40,7 @@ class Catalog(Mapping[str, Profile]):
     def mentioning(self, words: str) -> list[Profile]:
         """Return at least the profiles in whose text a regular expression is found, and parse no others."""
         pattern = re.compile(f"{words}|^extends", re.MULTILINE)
-        return [
-            self[name] for name in self if name in self._loaded or pattern.search(_text(self._ours[name]))
-        ]
+        return [self[name] for name in self if name in self._loaded or pattern.search(_text(_path(name)))]
 
     def with_fallbacks(self) -> list[Profile]:
         """Return at least the profiles in which one instruction file hides another."""
@@ -59,34 +57,37 @@ class Catalog(Mapping[str, Profile]):
 
 def load_catalog(places: Places) -> Catalog:
     """Return every profile. A user's file replaces the bundled one of the same name."""
-    files = (name.rpartition(".") for name in os.listdir(bundled.PROFILES))
-    ours = {name: bundled.PROFILES / f"{name}.toml" for name, _, suffix in files if suffix == "toml"}
+    ours = {each.removesuffix(".toml") for each in os.listdir(bundled.PROFILES) if each.endswith(".toml")}
     theirs = sorted(Path(places.config, "profiles").glob("*.toml"))
     return Catalog(ours, {path.stem: _users(path, ours) for path in theirs})
+
+
+def _path(name: str) -> Path:
+    return bundled.PROFILES / f"{name}.toml"
 
 
 def _text(path: Path) -> str:
     return read_bytes(str(path)).decode()
 
 
-def _bundled(path: Path, bases: Mapping[str, Path]) -> Profile:
+def _bundled(path: Path, bases: Collection[str]) -> Profile:
     # Ten times as fast as the parser for users' files, whose messages ours do not need.
     return _profile(rtoml.loads(text := _text(path)), text, path, bases)
 
 
-def _users(path: Path, bases: Mapping[str, Path]) -> Profile:
+def _users(path: Path, bases: Collection[str]) -> Profile:
     from methodpack.hosts.validation import validated  # Few users have a profile of their own.
 
     text = decode(read_config(path) or b"", path)
     return validated(_profile(parse_toml(text, path), text, path, bases), text, path)
 
 
-def _profile(data: dict[str, Any], text: str, path: Path, bases: Mapping[str, Path]) -> Profile:
+def _profile(data: dict[str, Any], text: str, path: Path, bases: Collection[str]) -> Profile:
     """Return a file's profile. `extends` takes the top-level keys that it lacks from a bundled one."""
     while "extends" in data:
         if (base := str(data.pop("extends"))) not in bases:
-            raise unknown("profile", base, list(bases)).at(path)
-        data = rtoml.loads(_text(bases[base])) | data
+            raise unknown("profile", base, sorted(bases)).at(path)
+        data = rtoml.loads(_text(_path(base))) | data
     return schema.convert({"host": path.stem, **data, "name": path.stem}, Profile, text, path)
 
 

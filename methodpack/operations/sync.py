@@ -1,8 +1,9 @@
 """Making a scope's files match its config."""
 
-from collections.abc import Collection
-from contextlib import ExitStack
+from collections.abc import Collection, Iterable
+from contextlib import ExitStack, suppress
 
+from methodpack.errors import Refusal
 from methodpack.formats import conflicts
 from methodpack.intent.choices import choices_file, read_choices
 from methodpack.intent.lockfile import lock_file, read_pins
@@ -11,8 +12,8 @@ from methodpack.operations.local_switches import has_switches
 from methodpack.operations.merging import Settlement, Take
 from methodpack.operations.no_hooks import leave_code_out
 from methodpack.reconcile import resolving
-from methodpack.reconcile.engine import adopt, reconcile
-from methodpack.storage import Plan, Policy, receipt
+from methodpack.reconcile.engine import adopt, reconcile, strangers
+from methodpack.storage import Disk, Plan, Policy, receipt
 from methodpack.storage.receipt import SIBLING
 from methodpack.wanted import Install, git_exclude, in_git
 
@@ -27,6 +28,8 @@ def scopes_to_sync(plan: Plan) -> list[str]:
 
 def sync_all(plan: Plan, scope: str | None, take: Take | None = None) -> tuple[list[Install], Settlement]:
     """Sync one scope, or those that are meant here, after settling what a git merge has left in them."""
+    if plan.options.checking and (installs := _if_in_step(plan.aside(), scope)):
+        return installs, Settlement()
     with ExitStack() as stack:
         result = _after_merge(plan, stack, "project", take) if scope != "user" else Settlement()
         scopes = [scope] if scope else scopes_to_sync(plan)
@@ -41,11 +44,32 @@ def sync_all(plan: Plan, scope: str | None, take: Take | None = None) -> tuple[l
     return installs, result
 
 
+def _if_in_step(trial: Plan, scope: str | None) -> list[Install]:
+    """Return the installs if a check has nothing to report. Git's search of a large project is then spared.
+
+    When even the receipt stays as it is, it lists every file in which markers could lie beside our parts.
+    """
+    disk = trial.draft
+    with suppress(Refusal):  # It may come from a conflict, which only the full way can explain.
+        scopes = [scope] if scope else scopes_to_sync(trial)
+        if any(strangers(disk, each) for each in scopes):
+            return []
+        installs = [one for each in scopes for one in sync(trial, each)]
+        shared = (part.path for each in scopes for part in receipt.read(disk, each).parts)
+        if not (trial.steps or trial.deviations or trial.troubles or _marked(disk, shared)):
+            return installs
+    return []
+
+
+def _marked(disk: Disk, paths: Iterable[str]) -> set[str]:
+    return {disk.real(path) for path in paths if conflicts.OPENING in (disk.read(path) or b"")}
+
+
 def _after_merge(plan: Plan, stack: ExitStack, scope: str, take: Take | None) -> Settlement:
     disk, own = plan.draft, [each(plan.places, scope) for each in (choices_file, lock_file)]
     for path in own:
         disk.confine(scope, path)
-    marked = {disk.real(path) for path in own if conflicts.OPENING in (disk.read(path) or b"")}
+    marked = _marked(disk, own)
     if scope == "project" and any(map(disk.exists, own)):
         marked |= {path for path in in_git.with_markers(disk.places) if disk.real(path) == path}
     if not marked:

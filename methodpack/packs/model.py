@@ -135,7 +135,7 @@ def key_of(kind: Kind, name: str) -> str:
     return name if kind == "skill" else f"{kind}s/{name}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Component:
     """A skill, which is a folder with a SKILL.md, or a command, subagent or rule, each of them one file."""
 
@@ -181,7 +181,7 @@ class Component:
 Skill = Component
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Pack:
     """All that is installed from one source."""
 

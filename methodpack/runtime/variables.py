@@ -9,7 +9,7 @@ DATA = "CLAUDE_PLUGIN_DATA"
 PROJECT = "CLAUDE_PROJECT_DIR"
 GIVEN = (ROOT, DATA, PROJECT)  # The launcher sets these.
 _OPTION = "user_config."
-_VARIABLE = re.compile(r"\$\{((?:user_config\.)?[A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}")
+_VARIABLE = r"\$\{((?:user_config\.)?[A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}"
 
 
 class Variable(NamedTuple):
@@ -36,7 +36,7 @@ def pieces(text: str) -> list[str | Variable]:
     """Return a text as its variables and the plain text between them."""
     found: list[str | Variable] = []
     end = 0
-    for match in _VARIABLE.finditer(text):
+    for match in re.finditer(_VARIABLE, text):
         found += [text[end : match.start()], Variable(match[0], match[1], match[2])]
         end = match.end()
     return [each for each in (*found, text[end:]) if each]

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -103,6 +104,7 @@ def as_first_released(source: str) -> Fetched | None:
     )
 
 
+@cache
 def bundled_names() -> list[str]:
     return sorted(manifest.parent.name for manifest in bundled.PACKS.glob("*/pack.toml"))
 

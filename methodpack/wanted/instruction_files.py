@@ -27,9 +27,9 @@ _LINK_AS_TEXT = regex(r"([\w./-]{1,200}\.md)(\Z|\n<!-- methodpack:)")
 def prose(disk: Disk, path: str) -> str | None:
     """Return the file's text as a host reads it, whatever its encoding, or None if it cannot be read."""
     with suppress(Refusal, PermissionError):
-        check_size(path)
-        data = disk.read(path)
-        return None if data is None else _as_read(data)
+        if disk.exists(path):  # Most of the files that a host looks for are not there.
+            check_size(path)
+            return _as_read(disk.read(path) or b"")
     return None
 
 
