@@ -386,3 +386,18 @@ def test_a_check_asks_git_only_when_something_differs(team, name):
     text = read(team.project / name)
     write(team.project / name, f"<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> other\n")
     assert "conflict markers in 1 file" in team.run("sync", "--check", code=1).out
+
+
+def test_two_overlays_in_conflict_are_named_before_their_copies_are_settled(team):
+    team.commit()
+    for name in "ab":
+        team.branch(f"note-{name}")
+        write(team.project / ".codex/skills/glue/notes.md", f"Note {name}.\n")
+        team.run("overlay", "save")
+    team.join(other="note-a")
+    overlay = team.project / ".methodpack/overlays/joinery/skills/glue/notes.md"
+
+    assert str(overlay) in team.run("sync", code=1).err
+    write(overlay, "Both notes.\n")
+    team.run("sync")
+    assert (team.marked(), read(team.project / ".claude/skills/glue/notes.md")) == ([], "Both notes.\n")

@@ -49,7 +49,7 @@ def _if_in_step(trial: Plan, scope: str | None) -> list[Install]:
 
     When even the receipt stays as it is, it lists every file in which markers could lie beside our parts.
     """
-    disk = trial.draft
+    disk, trial.options = trial.draft, trial.options._replace(fetch=False)
     with suppress(Refusal):  # It may come from a conflict, which only the full way can explain.
         scopes = [scope] if scope else scopes_to_sync(trial)
         if any(strangers(disk, each) for each in scopes):

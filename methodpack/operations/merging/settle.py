@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from methodpack.errors import Refusal
 from methodpack.formats import conflicts
 from methodpack.formats.endings import lf
+from methodpack.intent import overlays
 from methodpack.intent.choices import choices_file, read_choices, sync_command
 from methodpack.intent.lockfile import encode, lock_file, write_pins
 from methodpack.intent.origins import source_files
@@ -15,7 +16,7 @@ from methodpack.operations.merging.checkout import Checkout, Conflict, Sides
 from methodpack.operations.merging.intent import IntentMerge
 from methodpack.operations.merging.versions import SCOPE, Pristine, pristine
 from methodpack.reconcile.merge import merge
-from methodpack.runtime.places import git_root
+from methodpack.runtime.places import git_root, inside
 from methodpack.storage import Draft, Plan
 from methodpack.wanted import WantedFile
 
@@ -30,6 +31,9 @@ def settling(plan: Plan, scope: str, marked: Collection[str], take: Take | None)
     folder = os.path.dirname(own[0])
     checkout = Checkout(disk, plan.places.project if scope == SCOPE else git_root(folder) or folder)
     every = {path: each for path in sorted(marked) if (each := checkout.conflict(path))}
+    for path, conflict in every.items():
+        if inside(path, disk.real(overlays.folder(plan.places, scope))) and path in checkout.unmerged:
+            raise _in_copied_text(path, conflict)
     found = {path: each for path, each in every.items() if path in own or checkout.may_hold_ours(path)}
     with _settled(plan, scope, checkout, found, take) if found else nullcontext(Settlement()) as result:
         yield result
@@ -47,13 +51,14 @@ def _refuse_copies(draft: Draft, others: Mapping[str, Conflict]) -> None:
         written |= sides(after.data if after else b"") - sides(before.data if before else b"")
     for path, conflict in others.items():
         if written & sides(conflict.data):
-            hint = "Resolve it, and then run `methodpack sync`, which brings the copies up to date."
-            raise Refusal(
-                "git has left a conflict in text that methodpack copies",
-                hint,
-                path=path,
-                line=conflict.hunks[0].line,
-            )
+            raise _in_copied_text(path, conflict)
+
+
+def _in_copied_text(path: str, conflict: Conflict) -> Refusal:
+    hint = "Resolve it, and then run `methodpack sync`, which brings the copies up to date."
+    return Refusal(
+        "git has left a conflict in text that methodpack copies", hint, path=path, line=conflict.hunks[0].line
+    )
 
 
 @contextmanager
@@ -100,14 +105,17 @@ def _settled(
 def _intents(
     checkout: Checkout, found: Mapping[str, Conflict], config: str, lock: str
 ) -> Sides[tuple[dict[str, bytes], str]]:
-    """Return each side's config, lock and files in conflict, with its commit where git can tell it."""
-    commits = checkout.commits(next(iter(found), lock))
+    """Return each side's config, lock, overlays and files in conflict, with its commit if git can tell it."""
+    disk, commits = checkout.disk, checkout.commits(next(iter(found), lock))
+    top = overlays.folder(disk.places, SCOPE)
+    below = (f"{top}/{name}" for name in (disk.files_below(top) if disk.real(top) == top else ()))
+    overlaid = [path for path in below if disk.real(path) == path]
 
     def side(index: int) -> tuple[dict[str, bytes], str]:
         commit = checkout.commit(commits[index]) if commits else ""
         files = {
             path: checkout.show(commit, path) if commit else checkout.disk.read(path) or b""
-            for path in (config, lock)
+            for path in (config, lock, *overlaid)
         }
         return files | {path: each.exact[index] for path, each in found.items()}, commit
 
