@@ -39,6 +39,7 @@ def join(
     json: Json = False,
 ) -> None:
     """Share this project with a hub. Without URL and CODE, add this repository or change --share."""
+    from methodpack.team import rounds
     from methodpack.team.link import client, exchanging, joining, records
 
     places = session.here()
@@ -47,7 +48,8 @@ def join(
         raise typer.BadParameter("give the invitation's code after the address", param_hint="CODE")
     with opened(places.state) as store:
         lapse = lapses.of(store, places, identity.desk_at(places))
-        made = joining.join(store, places, url, code.strip(), share or ())
+        with rounds.alone(places):  # A round would go on writing under the former project and name.
+            made = joining.join(store, places, url, code.strip(), share or ())
         with exchanging.around(store, places, made):
             records.gather(store, places, made)
         others, people = joining.left_out(store, places, made), joining.teammates(store, made)

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from methodpack.errors import Refusal
 from methodpack.runtime import private
@@ -20,6 +20,11 @@ STALE_AFTER = 20  # Seconds, after which the worker looks again at a worktree wh
 MAX_REFRESHED = 10
 
 
+def alone(places: Places) -> AbstractContextManager[object]:
+    """Wait for the round that is under way, and keep others from starting."""
+    return private.locked(f"{places.state}/team/rounds.lock")
+
+
 def run(store: FactStore, places: Places, stale_after: float = STALE_AFTER) -> list[Refusal]:
     """Run the errands that wait now, and return what went wrong. One worktree's fault stops no other."""
     problems: list[Refusal] = []
@@ -34,7 +39,7 @@ def run(store: FactStore, places: Places, stale_after: float = STALE_AFTER) -> l
         except OSError as error:
             problems.append(Refusal(str(error), "Mend that and run again."))
 
-    with private.locked(f"{places.state}/team/rounds.lock"):
+    with alone(places):
         errands = store.all(Errand, "")[::-1]
         projects = {known.project for each in errands if (known := store.get(KnownWorktree, each.id))}
         try:

@@ -38,7 +38,9 @@ class Survey:
         self.store, self.desk, self.now = board
         self.state, self.errand, self.known = places.state, errand, known
         self.git = GitHistory(self.desk.root, places.env)
-        self.asker = self.store.get(Presence, errand.conversation)
+        asker = self.store.get(Presence, errand.conversation)
+        # Since it asked, the worktree may have joined a hub, in another project and under another name.
+        self.asker = asker if asker and asker.project == self.desk.project else None
         self.others = [
             each for each in board.changes() if each.commit and each.worktree != self.desk.worktree
         ]
