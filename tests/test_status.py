@@ -52,10 +52,26 @@ def test_a_later_rule_of_the_users_is_named_where_it_keeps_a_skill_listed(machin
     assert (on_host(machine)["items"], on_host(machine)["advice"]) == ({}, [])
 
 
-def test_a_switch_that_needs_trust_says_so(machine):
+@pytest.mark.parametrize(
+    ("decided", "default", "is_hidden"),
+    [
+        ({}, "ask", False),
+        ({}, "always", True),
+        ({"..": True}, "never", True),
+        ({"..": True, ".": False}, "always", False),
+    ],
+)
+def test_a_switch_that_needs_trust_counts_only_with_it(machine, decided, default, is_hidden):
+    trust = {str((machine.project / name).resolve()): each for name, each in decided.items()}
+    write(machine.home / ".pi/agent/trust.json", json.dumps(trust))
+    write(machine.home / ".pi/agent/settings.json", json.dumps({"defaultProjectTrust": default}))
     machine.run("install", machine.pack(), "--host=pi")
     machine.run("disable", "joinery", "--scope=local")
-    assert "once you have trusted this project" in "".join(on_host(machine)["advice"])
+
+    host = on_host(machine)
+    assert ("glue" in host["items"], "trusted this project" in "".join(host["advice"])) == (
+        not is_hidden,
+    ) * 2
 
 
 def test_a_placeholder_for_the_entry_skill_spares_kimi_the_bootstrap(machine):

@@ -217,7 +217,9 @@ class Switch(Wiring, frozen=True):
     on: Any = None  # What turns it on again, over a switch of a wider scope.
     # If its keys are patterns of which the last match wins: the files that the host merges, weakest first.
     ranked_in: tuple[str, ...] = ()
-    needs_trust: bool = False  # The host ignores it in a project that the user has not trusted.
+    # If it counts only in a trusted project: the settings that say so. The first that is set decides.
+    trust: tuple[HostSetting, ...] = ()
+    trusted: tuple[Any, ...] = (True,)  # Their values that mean yes.
 
 
 class Listed(Section, frozen=True):

@@ -89,8 +89,6 @@ def unswitched(disk: Disk, install: Install, host: Host) -> Iterator[Shortfall]:
             why = "its switch is not set, which `methodpack sync` does unless git tracks the file"
         elif rule := each.overruled_by(disk):
             why = _outranks(rule)
-        elif each.needs_trust:
-            why = "its switch works only once you have trusted this project"
         if why and each.parts:
             left.setdefault((each.on, why), []).extend(part.name for part in each.parts)
     for (on, why), names in left.items():

@@ -11,15 +11,17 @@ from methodpack.intent import modes
 from methodpack.intent.choices import read_choices
 from methodpack.packs.model import Component
 from methodpack.runtime.placeholders import fill
-from methodpack.runtime.places import inside
+from methodpack.runtime.places import ancestors, inside
 from methodpack.storage import Disk, receipt
 from methodpack.wanted.adapting import flat_name
 from methodpack.wanted.install import Install
+from methodpack.wanted.instruction_files import read_setting
 from methodpack.wanted.model import Thing, WantedFile, WantedPart
 from methodpack.wanted.ranked_rules import RankedRule, deciding
 from methodpack.wanted.wiring import thing_of
 
 STAND_IN = b"\ndescription: Switched off in this project"  # In the skill that takes another's place.
+UNTRUSTED = "its switch works only once you have trusted this project"
 
 
 class Switching(Struct, frozen=True):
@@ -31,7 +33,6 @@ class Switching(Struct, frozen=True):
     caveat: str = ""
     ranked_in: Sequence[str] = ()
     off: object = None  # The value that turns a part off.
-    needs_trust: bool = False
 
     def overruled_by(self, disk: Disk) -> RankedRule | None:
         """Return the user's own rule that outranks the switch, and has the opposite effect."""
@@ -123,12 +124,20 @@ def _switch(
         wiring = replace(switch, value=switch.on) if on else switch
         thing = _thing(install, host, scope, wiring, name)
         ranked_in = list(map(host.path, switch.ranked_in))
-        return Switching(covered, on, thing, switch.caveat, ranked_in, switch.value, switch.needs_trust)
+        caveat = switch.caveat if _is_trusted(disk, host, switch) else UNTRUSTED
+        return Switching(covered, on, thing, caveat, ranked_in, switch.value)
 
     if whole is not None and (one := switching("pack", "", [each for each, _ in parts], whole)).thing:
         yield one
     else:
         yield from (switching(each.kind, name_on(install, host, each), [each], on) for each, on in parts)
+
+
+def _is_trusted(disk: Disk, host: Host, switch: Switch) -> bool:
+    """Tell whether the host heeds the switch here. The nearest folder that the user has decided on counts."""
+    folders = [{"folder": each, "home": "{home}"} for each in ancestors(disk.places.project)]
+    values = (read_setting(disk, host, each, folder)[1] for each in switch.trust for folder in folders)
+    return not switch.trust or next((each for each in values if each is not None), None) in switch.trusted
 
 
 def _thing(install: Install, host: Host, scope: str, switch: Switch, name: str) -> Thing:

@@ -100,3 +100,17 @@ def test_status_names_a_rule_of_the_users_exactly_when_opencode_lets_it_outrank_
     machine.run("skill", "disable", "glue", "--scope=local")
     is_listed = times_listed("opencode", talk(machine, "opencode").text, "glue") > 0
     assert is_listed == ("outranks" in machine.run("status").out) == (rules != {"skill": {"*": "allow"}})
+
+
+@pytest.mark.parametrize(("host", "scope"), [("pi", "local"), ("opencode", "user")])
+def test_status_counts_a_skill_that_the_users_own_settings_keep_listed(tmp_path, host, scope):
+    """pi has not been told to trust the project, and OpenCode has a later rule that allows every skill."""
+    machine = lived_in(tmp_path)
+    rules = {"permission": {"skill": {"glue": "ask", "*": "allow"}}}
+    write(machine.home / ".config/opencode/opencode.json", json.dumps(rules))
+    machine.run("install", machine.pack(), "--host", host)
+    machine.run("disable", "joinery", "--scope", scope)
+
+    text, (status,) = talk(machine, host).text, machine.run("status", "--json").json["packs"][0]["hosts"]
+    listed = [each for each in ("glue", "measure") if times_listed(host, text, each)]
+    assert "glue" in listed and listed == [each for each in ("glue", "measure") if each in status["items"]]

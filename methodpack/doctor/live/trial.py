@@ -154,6 +154,6 @@ def _explained(trial: Trial, verdict: Verdict, findings: Sequence[Check]) -> Ver
     places = trial.host.places
     below = trial.in_project and places.cwd != places.project
     suspects = [*trial.stand_in.suspects, *([causes.subfolder(places.project)] if below else [])]
-    is_switch = verdict.word == "shown" and any(each.needs_trust for each in trial.host.profile.switches)
+    is_switch = verdict.word == "shown" and any(each.trust for each in trial.host.profile.switches)
     suspect = causes.likely(verdict.topic, verdict.word, findings, suspects, trial.in_project or is_switch)
     return verdict._replace(detail=f"{verdict.detail}. Likely cause: {suspect.cause}", fix=suspect.fix)
