@@ -103,7 +103,10 @@ def history(json: Json = False) -> None:
     elif rows:
         numbers = map(str, count(1))  # As `undo` counts them.
         lines = (
-            [next(numbers) if row["state"] == "done" else "", *map(str, list(row.values())[1:])]
+            [
+                next(numbers) if row["state"] == "done" else "",
+                *(str(row[key]) for key in ("time", "state", "command")),
+            ]
             for row in rows
         )
         table(("Undo", "Time", "State", "Command"), lines)

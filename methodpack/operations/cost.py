@@ -42,9 +42,8 @@ def present_cost(plan: Plan, install: Install, host: Host, mode: str) -> dict[st
         for key in (part.key for part in each.parts if each.works(disk)):
             shown[key] = lists.get(key, 0) * each.on
     if host.profile.bootstrap == "wiring" and install.entry and shown.get(install.entry.key) == 0:
-        items["bootstrap"] = (
-            0  # The host sends the entry skill by its name, so it sends what stands in for it.
-        )
+        # The host sends the entry skill by its name, so it sends what stands in for it.
+        items["bootstrap"] = 0
     return {name: size for name, size in (items | shown).items() if size}
 
 

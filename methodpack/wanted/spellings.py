@@ -50,12 +50,9 @@ def as_found(
         if keeps and isinstance(old := render(older), WantedFile) and same(found, old.data):
             return old
         # Dotfiles can bring a shim from another home. That is no edit, so it is replaced.
-        named = re.search(rf'"(?:[^"\\]|\\.)*/{USUAL_DATA}"', found.decode(errors="replace"))
-        with suppress(ValueError):  # The user has edited it.
-            if named and isinstance(
-                old := render(_older(install, host, values, json.loads(named[0]))), WantedFile
-            ):
-                return thing._replace(variant=old.data)
+        data = _data_folder_in(found)
+        if data and isinstance(old := render(_older(install, host, values, data)), WantedFile):
+            return thing._replace(variant=old.data)
         return thing
     if not ("tag" in values or "argv" in values):
         return thing
@@ -70,6 +67,14 @@ def as_found(
             if isinstance(old := render(_older(install, host, values, data)), WantedPart):
                 return thing._replace(variants=(old.part.value,))
     return thing
+
+
+def _data_folder_in(shim: bytes) -> str:
+    """Return the data folder that a shim of the first release names, if any."""
+    named = re.search(rf'"(?:[^"\\]|\\.)*/{USUAL_DATA}"', shim.decode(errors="replace"))
+    with suppress(ValueError):  # The user has edited it.
+        return str(json.loads(named[0])) if named else ""
+    return ""
 
 
 def or_former(disk: Disk, install: Install, thing: WantedPart, former: object) -> WantedPart:

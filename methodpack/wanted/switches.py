@@ -70,8 +70,9 @@ def in_this_project(disk: Disk, install: Install, host: Host) -> Iterator[Switch
 
 def overruled_in_own_scope(disk: Disk, install: Install, host: Host) -> dict[str, RankedRule]:
     """Return the user's rule for each skill that a strict or disabled pack's own scope fails to hide."""
-    is_enabled_here = install.stored.disabled and not modes.narrowing(disk, install.name).disabled
-    if not install.stored.strict or is_enabled_here:
+    if not (install.stored.strict and any(each.ranked_in for each in host.profile.switches)):
+        return {}
+    if install.stored.disabled and not modes.narrowing(disk, install.name).disabled:  # It is enabled here.
         return {}
     skills = [(each, False) for each in listed(install, host) if each.kind == "skill"]
     found = _switch(disk, install, host, "local", skills, None)  # Every scope's switch has the same keys.
@@ -112,6 +113,7 @@ def _switch(
         for each in host.profile.switches
         if scope in each.path and facts.issuperset(each.when) and facts.isdisjoint(each.unless)
     ]
+    unheeded = [each for each in usable if each.trust and not _is_trusted(disk, host, each)]
 
     def switching(kind: str, name: str, covered: Sequence[Component], on: bool) -> Switching:
         switch = next(
@@ -124,7 +126,7 @@ def _switch(
         wiring = replace(switch, value=switch.on) if on else switch
         thing = _thing(install, host, scope, wiring, name)
         ranked_in = list(map(host.path, switch.ranked_in))
-        caveat = switch.caveat if _is_trusted(disk, host, switch) else UNTRUSTED
+        caveat = UNTRUSTED if switch in unheeded else switch.caveat
         return Switching(covered, on, thing, caveat, ranked_in, switch.value)
 
     if whole is not None and (one := switching("pack", "", [each for each, _ in parts], whole)).thing:
@@ -137,7 +139,7 @@ def _is_trusted(disk: Disk, host: Host, switch: Switch) -> bool:
     """Tell whether the host heeds the switch here. The nearest folder that the user has decided on counts."""
     folders = [{"folder": each, "home": "{home}"} for each in ancestors(disk.places.project)]
     values = (read_setting(disk, host, each, folder)[1] for each in switch.trust for folder in folders)
-    return not switch.trust or next((each for each in values if each is not None), None) in switch.trusted
+    return next((each for each in values if each is not None), None) in switch.trusted
 
 
 def _thing(install: Install, host: Host, scope: str, switch: Switch, name: str) -> Thing:

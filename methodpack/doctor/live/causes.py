@@ -88,10 +88,10 @@ def likely(
             candidates = [*_told(named), *keys, _BUDGET]
         case "twice" | "times":
             candidates = [*_told(named), _COPY]
-        case "shown":
-            candidates = [*_told(named), *broken, *_told(drift), *[_TRUST] * in_project]
-        case _:
+        case other:
             candidates = [*_told(named), *broken, *_told(drift)]
+            if other == "shown" and in_project:
+                candidates.append(_TRUST)
     return next(iter(candidates), _UNKNOWN)
 
 
